@@ -1,0 +1,1 @@
+"""One module a method, their settings, and the registry."""

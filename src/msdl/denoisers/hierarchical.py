@@ -1,0 +1,141 @@
+"""Shen et al.: a multiscale dictionary with tree-structured sparsity."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from msdl.denoisers.settings import (
+    HierarchicalAdaptation,
+    HierarchicalDenoising,
+    HierarchicalPretraining,
+    TreeCoding,
+    TreeLearning,
+)
+from msdl.dictionaries.examples import Examples
+from msdl.dictionaries.hierarchical import Layout, dct_start, statistics, update_atoms
+from msdl.dictionaries.quadtree import quadtree
+from msdl.patches.aggregation import filter_patches
+from msdl.patches.extraction import dihedral, patch_count, sample, unit_rows
+from msdl.patches.grid import Grid
+from msdl.runtime.arrays import Arrays, Floats, Ints, floats
+from msdl.runtime.threads import ordered_map, spans
+from msdl.sparse.cholesky import refit
+from msdl.sparse.tree import Tree
+from msdl.sparse.tree_coder import TreeCoder
+
+_GENERIC_BATCH = 1000
+_FORGETTING = 0.9
+_SIGMAS = np.log([5, 10, 20, 50, 100])
+_ADAPT_LAMBDAS = [2.4, 2.8, 3.0, 3.3, 3.3]
+_CODING_LAMBDAS = [3.6, 3.9, 4.1, 4.2, 4.2]
+T = dict(keep=0.4, pull=2000, a=1.0, b=200.0, c=0, pen=1.5, w=0.5, win=6, sweeps=2)
+
+
+def tree_of(model: Arrays, settings: TreeCoding) -> Tree:
+    shape = (tuple(model[name].tolist()) for name in ("branching", "node_atoms"))
+    tree = Tree.balanced(*shape, settings.leaf_weight)
+    return tree if settings.sparsity == "tree" else tree.flattened()
+
+
+def layout_of(model: Arrays) -> Layout:
+    return Layout(math.isqrt(model["atoms"].shape[1]), model["levels"], model["cells"])
+
+
+def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None = None) -> Arrays:
+    """Learn the generic dictionary online from the DCT (Algorithm 1), lowering lambda as it goes."""
+    random = np.random.default_rng(settings.learning_seed)
+    tree = Tree.balanced(settings.branching, settings.node_atoms)
+    layout = Layout.random(tree, settings.patch_size, random)
+    atoms = dct_start(tree, layout)
+    model = {"atoms": atoms, "levels": layout.levels, "cells": layout.cells}
+    model |= {"branching": np.array(settings.branching), "node_atoms": np.array(settings.node_atoms)}
+    if settings.start == "dct":
+        return model
+    images = [view for image in examples.images for view in dihedral(image)]
+    batches = math.ceil(settings.generic_patches / _GENERIC_BATCH)
+    sums = np.zeros((tree.size, tree.size + atoms.shape[1]), np.float32)
+    for progress in np.linspace(0, 1, batches):
+        weight = settings.generic_lambda * np.interp(progress, [0, 0.1, 0.5], [3.3, 2, 1])
+        patches = sample(images, layout.size, _GENERIC_BATCH, random)
+        steps = 8 if settings.solver == "admm" else 50
+        sums = _FORGETTING * sums + _measure(model, patches, 0, weight, steps, settings)
+        update_atoms(atoms, layout, sums, settings.update == "joint")
+    return model | {"atoms": unit_rows(atoms)}
+
+
+def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -> Arrays:
+    """Continue online learning on the noisy image, with a pull towards the starting atoms."""
+    random, layout = np.random.default_rng(settings.learning_seed), layout_of(start)
+    model, sigma = dict(start), examples.sigma
+    weight = sigma * (settings.adapt_lambda or np.interp(np.log(sigma), _SIGMAS, _ADAPT_LAMBDAS))
+    steps = settings.adapt_steps or (6 if settings.solver == "admm" else 40)
+    population = sum(patch_count(image.shape, layout.size) for image in examples.images)
+    identity = np.eye(len(start["atoms"]), dtype=np.float32)
+    anchor = np.float32(T["pull"] * sigma**2) * np.hstack([identity, start["atoms"]])
+    sums = None
+    for _ in range(settings.rounds):
+        patches = sample(examples.images, layout.size, settings.patches, random)
+        fresh = _measure(model, patches, sigma, weight, steps, settings)
+        fresh *= population / len(patches)
+        sums = fresh if sums is None else T["keep"] * sums + (1 - T["keep"]) * fresh
+        atoms = model["atoms"].copy()
+        for _ in range(T["sweeps"]):
+            update_atoms(atoms, layout, sums + anchor, settings.update == "joint")
+        model["atoms"] = unit_rows(atoms)
+    return model
+
+
+def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model: Arrays) -> Floats:
+    coder, size = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model).size
+    weight = sigma * (settings.coding_lambda or np.interp(np.log(sigma), _SIGMAS, _CODING_LAMBDAS))
+    steps = settings.steps or (8 if settings.solver == "admm" else 60)
+
+    def clean(patches: Floats) -> tuple[Floats, Floats | None]:
+        busy, correlations, codes = _code(coder, patches, weight, steps, settings)
+        if settings.refit:
+            prior = T["a"] * np.abs(codes) + np.float32(T["b"] + T["c"] * sigma)
+            ridges = (np.float32(sigma) / prior) ** 2 * (codes != 0)
+            fitted = refit(ridges, correlations, coder.gram).placed(busy, len(patches))
+            estimates = fitted.synthesise(coder.atoms)
+        else:
+            estimates = np.zeros_like(patches)
+            estimates[busy] = codes @ coder.atoms
+        used = np.ones(len(patches), np.float32)
+        used[busy] += np.count_nonzero(codes, axis=1)
+        return estimates, used ** -T["w"] if settings.weighting else None
+
+    offsets = (np.arange(size) - (size - 1) / 2) / (size * T["win"] / 16)
+    window = floats(np.exp(-(offsets**2) / 2)) if settings.weighting else None
+    grid = Grid.one_in(settings.one_in)
+    return filter_patches(noisy, size, grid, clean, window=window, batch=384).average()
+
+
+def _code(
+    coder: TreeCoder, patches: Floats, weight: float, steps: int, settings: TreeCoding
+) -> tuple[Ints, Floats, Floats]:
+    """Return the patches whose code is not zero, their correlations with the atoms, their codes.
+
+    Zero solves Eq. 4 exactly when the prox of D'x is zero, which spares a third of the patches.
+    """
+    correlations = patches @ coder.atoms.T
+    busy = np.flatnonzero(coder.tree.prox(correlations, weight).any(axis=1))
+    solve = partial(coder.admm, penalty=T["pen"]) if settings.solver == "admm" else coder.fista
+    return busy, correlations[busy], solve(patches[busy], weight, steps)
+
+
+def _measure(
+    model: Arrays, patches: Floats, sigma: float, weight: float, steps: int, settings: TreeLearning
+) -> Floats:
+    """Code a mini-batch and return its statistics; the quadtree picks each scale's examples."""
+    coder, layout = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model)
+    variance = settings.variance_threshold + (sigma**2 if settings.quadtree == "noise-aware" else 0)
+
+    def measure(span: slice) -> Floats:
+        busy, _, codes = _code(coder, patches[span], weight, steps, settings)
+        coded, nodes = patches[span][busy], None
+        if settings.quadtree != "none":
+            nodes = quadtree(coded, len(model["branching"]), settings.mean_threshold, variance)
+        return statistics(layout, coded, codes, nodes)
+
+    return floats(sum(ordered_map(measure, spans(len(patches), 1000))))

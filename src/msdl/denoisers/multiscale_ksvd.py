@@ -1,0 +1,115 @@
+"""Multiscale K-SVD (after Mairal, Sapiro and Elad 2008): a reimplementation from its outline.
+
+A patch is coded over large atoms, and over half-size atoms that may sit in any quadrant. Inside
+this module pixels are ordered quadrant by quadrant, so that a quadrant is a run of a row.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import chdtri
+
+from msdl.denoisers.settings import (
+    MultiscaleAdaptation,
+    MultiscaleCoding,
+    MultiscaleDenoising,
+    MultiscalePretraining,
+)
+from msdl.dictionaries.dct import overcomplete_dct
+from msdl.dictionaries.examples import Examples
+from msdl.dictionaries.ksvd import replace_idle, update_atoms
+from msdl.patches.aggregation import filter_patches
+from msdl.patches.extraction import dihedral, energies, sample
+from msdl.patches.grid import Grid
+from msdl.runtime.arrays import Arrays, Floats, floats
+from msdl.sparse.pursuit import Pursuit
+
+# For each patch side: the highest sigma that it serves, and the one its generic atoms are learnt at.
+_SIDES = {10: (7.5, 5), 12: (12.5, 8), 16: (37.5, 12), 20: (math.inf, 18)}
+_CONSTANT_PREFERENCE = 2.5
+_MAX_ATOMS = 96
+T = dict(q=0.8, pref=2.5, w=0, win=1000)
+
+
+def _by_quadrant(patches: Floats) -> Floats:
+    half = math.isqrt(patches.shape[1]) // 2
+    return floats(patches.reshape(-1, 2, half, 2, half).swapaxes(2, 3)).reshape(patches.shape)
+
+
+def _by_row(patches: Floats) -> Floats:
+    half = math.isqrt(patches.shape[1]) // 2
+    return floats(patches.reshape(-1, 2, 2, half, half).swapaxes(2, 3)).reshape(patches.shape)
+
+
+def _pursuit(large: Floats, small: Floats) -> Pursuit:
+    """Atom 0 of each scale is constant, stays so, and is preferred."""
+    count, quarter = small.shape
+    large_transpose, small_transpose = floats(large.T), floats(small.T)
+
+    def correlate(patches: Floats) -> Floats:
+        result = np.empty((len(patches), 5, count), np.float32)
+        np.matmul(patches, large_transpose, out=result[:, 0])
+        for q in range(4):
+            quadrant = patches[:, q * quarter : (q + 1) * quarter]
+            np.matmul(quadrant, small_transpose, out=result[:, q + 1])
+        return result.reshape(len(patches), 5 * count)
+
+    atoms = floats(np.vstack([large, np.kron(np.eye(4, dtype=np.float32), small)]))
+    preference = floats(np.where(np.arange(5 * count) % count, 1, T["pref"]))
+    return Pursuit(atoms, order_recursive=True, preference=preference, correlate=correlate)
+
+
+def _bound(sigma: float, side: int, settings: MultiscaleCoding) -> float:
+    return float(sigma**2 * chdtri(side**2, 1 - (settings.quantile or T["q"])))
+
+
+def _round(
+    large: Floats, small: Floats, patches: Floats, bound: float, random: np.random.Generator
+) -> None:
+    """Code the patches, then update both scales in place."""
+    patches = _by_quadrant(patches[energies(patches) > bound])
+    pursuit, count = _pursuit(large, small), len(large)
+    codes = pursuit.code(patches, _MAX_ATOMS, bound)
+    residuals = patches - codes.synthesise(pursuit.atoms)
+    place, atom = np.divmod(codes.atoms, count)
+    signal = codes.signals()
+    for atoms, mine, rows in ((large, place == 0, signal), (small, place > 0, 4 * signal + place - 1)):
+        errors = residuals.reshape(-1, atoms.shape[1])
+        order = 1 + random.permutation(count - 1)
+        update_atoms(atoms, errors, rows[mine], atom[mine], codes.values[mine], order)
+        replace_idle(atoms, atom[mine], patches.reshape(errors.shape), errors, keep=1)
+
+
+def pretrain(examples: Examples, settings: MultiscalePretraining, start: None = None) -> Arrays:
+    """Learn a generic dictionary for each patch side."""
+    random, model = np.random.default_rng(settings.learning_seed), {}
+    images = [view for image in examples.images for view in dihedral(image)]
+    for side, (_, level) in _SIDES.items():
+        large = _by_quadrant(overcomplete_dct(side, settings.atoms))
+        small = overcomplete_dct(side // 2, settings.atoms)
+        for _ in range(settings.generic_iterations if settings.start == "generic" else 0):
+            patches = sample(images, side, settings.generic_patches, random)
+            _round(large, small, patches, (side * level) ** 2, random)
+        model |= {f"atoms_{side}": _by_row(large), f"atoms_{side}_small": small}
+    return model
+
+
+def adapt(examples: Examples, settings: MultiscaleAdaptation, start: Arrays) -> Arrays:
+    random = np.random.default_rng(settings.learning_seed)
+    side = next(side for side, (highest, _) in _SIDES.items() if examples.sigma <= highest)
+    large, small = _by_quadrant(start[f"atoms_{side}"]), start[f"atoms_{side}_small"].copy()
+    for _ in range(settings.iterations):
+        patches = sample(examples.images, side, settings.patches, random)
+        _round(large, small, patches, _bound(examples.sigma, side, settings), random)
+    return {"atoms": _by_row(large), "atoms_small": small}
+
+
+def denoise(noisy: Floats, sigma: float, settings: MultiscaleDenoising, model: Arrays) -> Floats:
+    side = math.isqrt(model["atoms"].shape[1])
+    pursuit = _pursuit(_by_quadrant(model["atoms"]), model["atoms_small"])
+    atoms, bound = _by_row(pursuit.atoms), _bound(sigma, side, settings)
+
+    def clean(patches: Floats) -> tuple[Floats, None]:
+        return pursuit.code_batch(_by_quadrant(patches), _MAX_ATOMS, bound).synthesise(atoms), None
+
+    return filter_patches(noisy, side, Grid.one_in(settings.one_in), clean, batch=512).average()

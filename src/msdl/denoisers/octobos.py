@@ -1,0 +1,96 @@
+"""OCTOBOS denoising (Wen, Ravishankar and Bresler 2015), in passes of falling noise level."""
+
+from functools import partial
+
+import numpy as np
+
+from msdl.denoisers.settings import OctobosFitting, OctobosLearning
+from msdl.dictionaries.clusters import kmeans
+from msdl.dictionaries.dct import orthonormal_dct
+from msdl.dictionaries.examples import Examples
+from msdl.dictionaries.transforms import SIZE, START_SPARSITY, Union, refit_transform
+from msdl.patches.aggregation import Estimates, aggregate
+from msdl.patches.extraction import extract, remove_means, sample
+from msdl.patches.grid import Grid
+from msdl.runtime.arrays import Array, Arrays, Floats, Ints, floats
+from msdl.runtime.threads import ordered_map
+
+# Up to each sigma: the passes' noise levels, as multiples of it.
+_PASSES = {
+    8: (1,),
+    12: (0.9, 1 / 3),
+    17: (0.9, 0.2, 0.1, 0.05),
+    50: (0.9, 0.2, 0.1),
+    np.inf: (0.9, 0.2, 0.04, 0.03),
+}
+T = dict(alt=3)
+
+
+def _bounds(sigma: float, gain: float) -> list[float]:
+    multiples = next(levels for highest, levels in _PASSES.items() if sigma <= highest)
+    return [(SIZE * gain * multiple * sigma) ** 2 for multiple in multiples]
+
+
+def _fidelity(sigma: float) -> float:
+    return 0.01 / sigma if sigma else 0
+
+
+def _fit(
+    transforms: Floats, patches: Floats, labels: Array, sigma: float, bound: float, rounds: int
+) -> Arrays:
+    """Alternate transforms, sparsities and labels. Clean patches keep their first sparsity."""
+    sparsities, objective = np.full(len(patches), START_SPARSITY), []
+
+    def refit(steps: int, label: int) -> Floats:
+        mine = labels == label
+        return refit_transform(transforms[label], patches[mine], sparsities[mine], steps)
+
+    for done in range(rounds):
+        steps = 24 if done + 1 < rounds / 3 else 12
+        transforms = np.array(list(ordered_map(partial(refit, steps), range(len(transforms)))))
+        union = Union(transforms, _fidelity(sigma))
+        if sigma:
+            _, sparsities = union.approximate(patches, labels, bound)
+        costs = union.costs(patches, sparsities)
+        labels = costs.argmin(axis=0)
+        objective.append(costs.min(axis=0).sum(dtype=float))
+    return {"transforms": transforms[np.unique(labels)], "objective": np.array(objective)}
+
+
+def learn(examples: Examples, settings: OctobosLearning, start: None = None) -> Arrays:
+    random, sigma = np.random.default_rng(settings.learning_seed), examples.sigma
+    patches = sample(examples.images, SIZE, settings.patches, random)
+    centres, labels = kmeans(patches, settings.transforms, 20, random)
+    transforms = np.repeat(orthonormal_dct(SIZE)[None], len(centres), axis=0)
+    rounds = settings.iterations or (7 if sigma > 50 else 25)
+    model = _fit(transforms, patches, labels, sigma, _bounds(sigma, settings.gain)[0], rounds)
+    return model | {"adaptive": np.array(sigma > 0)}
+
+
+def denoise(noisy: Floats, sigma: float, settings: OctobosFitting, model: Arrays) -> Floats:
+    """Transforms learnt from the noisy image go on adapting in later passes; others stay fixed."""
+    random, image = np.random.default_rng(settings.learning_seed), noisy
+    transforms = model["transforms"]
+    for done, bound in enumerate(_bounds(sigma, settings.gain)):
+        if done and model["adaptive"]:
+            patches = sample([image], SIZE, settings.patches, random)
+            labels = _labels(Union(transforms, _fidelity(sigma)), patches, bound)
+            transforms = _fit(transforms, patches, labels, sigma, bound, 3)["transforms"]
+        estimate = partial(_estimate, image, Union(transforms, _fidelity(sigma)), bound)
+        image = aggregate(image.shape, SIZE, Grid(), estimate, batch=1024).average()
+    return image
+
+
+def _labels(union: Union, patches: Floats, bound: float) -> Array:
+    """Alternate labels and sparsities, as learning does for its own patches."""
+    labels: Array = union.costs(patches, np.full(len(patches), START_SPARSITY)).argmin(axis=0)
+    for _ in range(T["alt"]):
+        labels = union.costs(patches, union.approximate(patches, labels, bound)[1]).argmin(axis=0)
+    return labels
+
+
+def _estimate(image: Floats, union: Union, bound: float, rows: Ints, columns: Ints) -> Estimates:
+    patches = extract(image, rows, columns, SIZE)
+    means = remove_means(patches)
+    cleaned, _ = union.approximate(patches, _labels(union, patches, bound), bound)
+    return Estimates(floats(np.clip(cleaned + means[:, None], 0, 255)), rows, columns)

@@ -1,0 +1,197 @@
+"""Every method's settings, one class a stage. Data only: a job is keyed on the values.
+
+A default of None follows the noise level; the method's module says how.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from msdl.runtime.validation import Count, Natural, NonNegative, Positive, Strict
+
+PatchSize = Annotated[Count, Field(ge=4, le=32)]
+AtomCount = Annotated[Count, Field(ge=2, le=4096)]
+Radius = Annotated[Count, Field(le=63)]
+Fraction = Annotated[Positive, Field(le=1)]
+
+
+class Seeded(Strict):
+    learning_seed: Natural = Field(0, description="seed of the training patches' draw")
+
+
+class Training(Strict):
+    training: Literal["noisy", "clean", "oracle"] = Field(
+        "noisy", description="learn from the noisy image, other clean images, or the clean image"
+    )
+
+
+class ErrorCoding(Strict):
+    gain: Positive = Field(1.15, description="coding stops at an RMS error of gain x sigma")
+    max_atoms: Count = Field(32, description="most atoms in a patch's code")
+
+
+class FlatDictionary(Strict):
+    patch_size: PatchSize = Field(8, description="side of a patch")
+    atoms: AtomCount = Field(256, description="atoms in the dictionary")
+
+
+class OmpDenoising(ErrorCoding):
+    one_in: Count = Field(1, description="code one patch in this many")
+    noisy_weight: NonNegative = Field(30, description="the noisy image counts this / sigma times")
+
+
+class DctDenoising(OmpDenoising, FlatDictionary):
+    pass
+
+
+class FlatLearning(FlatDictionary, ErrorCoding, Seeded):
+    clean_sparsity: Count = Field(6, description="atoms a patch when learning from clean images")
+
+
+class KsvdLearning(FlatLearning):
+    patches: Count = Field(65_000, description="training patches")
+    iterations: Natural | None = Field(None, description="rounds; 10, or 5 up to sigma 5")
+    power_steps: Count = Field(1, description="steps towards each atom's rank-one fit")
+
+
+class Decomposition(Strict):
+    emd: Literal["remd", "uoa", "none"] = Field("remd", description="none: use plain patches")
+    masking: bool = Field(False, description="mask mixed modes (Eq. 5-6); triples the cost")
+    mask_period: Positive = Field(2, description="in extrema spacings; Eq. 6 prints 1")
+    windows: Literal["growing", "fixed"] = Field("growing", description="fixed: 11x11, as printed")
+    widths: Literal["swapped", "printed"] = Field("swapped", description="reading of Eq. 2")
+    sifts: Count = Field(3, description="sifting steps for each IMF")
+    imfs: Annotated[Count, Field(le=12)] = Field(5, description="most IMFs")
+    smoothness: Positive = Field(0.8, description="lambda of Eq. 3")
+
+
+class RemdLearning(FlatLearning):
+    max_atoms: Count = Field(64, description="most atoms in a patch's code")
+    patches: Count = Field(20_000, description="training patches")
+    selection: Literal["round-robin", "one-per-group"] = Field(
+        "round-robin", description="one-per-group: Eq. 9 as printed"
+    )
+    max_correlation: Fraction = Field(0.8, description="skip atoms this close to a chosen one")
+    scheme: Literal["omp", "proximal", "printed", "none"] = Field(
+        "omp", description="how B is learnt: OMP codes, Eq. 14-19 repaired or as printed, B = I"
+    )
+    iterations: Natural | None = Field(None, description="rounds; 10 with OMP codes, else 50")
+    alpha: Positive = Field(150, description="weight of the l0 term of Eq. 13")
+    beta: NonNegative = Field(0.04, description="weight of the coherence term")
+    gamma: NonNegative = Field(0.01, description="weight of the l1 term")
+    tau: Positive = Field(0.14, description="tolerance of the guard of Eq. 19")
+
+
+class RemdDenoising(OmpDenoising):
+    max_atoms: Count = Field(64, description="most atoms in a patch's code")
+    noisy_weight: NonNegative = Field(0, description="the noisy image counts this / sigma times")
+    coder: Literal["omp", "threshold"] = Field("omp", description="threshold: Eq. 14-16")
+    alpha: Positive = Field(150, description="weight of the l0 term of Eq. 13")
+
+
+class TreeModel(Strict):
+    patch_size: PatchSize = Field(16, description="side of the root patch")
+    branching: Annotated[tuple[Count, ...], Field(min_length=1, max_length=4)] = Field(
+        (128, 2), description="children of a node, by level; each level halves the atoms' side"
+    )
+    node_atoms: Annotated[tuple[Count, ...], Field(min_length=1, max_length=4)] = Field(
+        (2, 1), description="atoms in a node, by level"
+    )
+
+
+class TreeCoding(Strict):
+    sparsity: Literal["tree", "flat"] = Field("tree", description="flat: the l1 norm")
+    leaf_weight: Positive = Field(0.25, description="a group's weight over its parent's (Eq. 3)")
+    solver: Literal["admm", "fista"] = Field("admm", description="fista: the paper's solver")
+
+
+class TreeLearning(TreeCoding, Seeded):
+    quadtree: Literal["noise-aware", "printed", "none"] = Field(
+        "noise-aware", description="noise-aware adds the noise's variance to the threshold"
+    )
+    mean_threshold: NonNegative = Field(16, description="T_m of the quadtree")
+    variance_threshold: NonNegative = Field(80, description="T_v of the quadtree")
+    update: Literal["joint", "separate"] = Field("joint", description="separate: Eq. 6 as printed")
+
+
+class Generic(Seeded):
+    start: Literal["generic", "dct"] = Field("generic", description="dct: skip generic learning")
+
+
+class HierarchicalPretraining(TreeModel, TreeLearning, Generic):
+    generic_patches: Count = Field(1_000_000, description="clean patches to learn from")
+    generic_lambda: Positive = Field(15, description="lambda at the end of generic learning")
+
+
+class HierarchicalAdaptation(TreeLearning):
+    rounds: Natural = Field(8, description="mini-batches of noisy patches")
+    patches: Count = Field(4000, description="patches in a mini-batch")
+    adapt_lambda: Positive | None = Field(None, description="lambda / sigma while adapting")
+    adapt_steps: Count | None = Field(None, description="solver steps; 6 for ADMM, 40 for FISTA")
+
+
+class HierarchicalDenoising(TreeCoding):
+    coding_lambda: Positive | None = Field(None, description="lambda / sigma in Eq. 4")
+    steps: Count | None = Field(None, description="solver steps; 8 for ADMM, 60 for FISTA")
+    refit: bool = Field(True, description="refit the coefficients on the chosen atoms")
+    weighting: bool = Field(True, description="weigh patches by sparsity and a Gaussian window")
+    one_in: Count = Field(3, description="code one patch in this many")
+
+
+class MultiscalePretraining(Generic):
+    atoms: Annotated[AtomCount, Field(le=1024)] = Field(256, description="atoms at each scale")
+    generic_patches: Count = Field(40_000, description="clean patches in each round")
+    generic_iterations: Count = Field(25, description="rounds for each patch size")
+
+
+class MultiscaleCoding(Strict):
+    quantile: Annotated[Positive, Field(lt=1)] | None = Field(
+        None, description="chi-squared quantile of the error bound"
+    )
+
+
+class MultiscaleAdaptation(MultiscaleCoding, Seeded):
+    patches: Count = Field(20_000, description="fresh training patches in each round")
+    iterations: Natural = Field(10, description="rounds")
+
+
+class MultiscaleDenoising(MultiscaleCoding):
+    one_in: Count = Field(1, description="code one patch in this many")
+
+
+class OctobosFitting(Seeded):
+    patches: Count = Field(32_000, description="training patches")
+    gain: Positive = Field(1.08, description="C: a patch may move by an RMS of gain x sigma")
+
+
+class OctobosLearning(OctobosFitting):
+    transforms: Annotated[Count, Field(le=64)] = Field(4, description="square transforms")
+    iterations: Count | None = Field(None, description="rounds; 25, or 7 above sigma 50")
+
+
+class Bm3dDenoising(Strict):
+    radius: Radius = Field(19, description="search radius")
+    threshold: Positive | None = Field(None, description="hard threshold / sigma; 2.7 or 2.8")
+
+
+class GsmDenoising(Strict):
+    orientations: Annotated[Count, Field(ge=2, le=16)] = Field(8, description="of the pyramid")
+    parent: bool = Field(True, description="put the coarser coefficient in the neighbourhood")
+
+
+class EpllPretraining(Seeded):
+    components: Annotated[Count, Field(le=1024)] = Field(200, description="Gaussians")
+    em_steps: Count = Field(600, description="mini-batch EM steps")
+    generic_patches: Count = Field(30_000, description="fresh clean patches in each step")
+
+
+class EpllDenoising(Strict):
+    one_in: Count = Field(5, description="estimate one patch in this many at each step")
+
+
+class PlowDenoising(Seeded):
+    clusters: Annotated[Count, Field(le=256)] = Field(15, description="geometric clusters")
+    neighbours: Annotated[Count, Field(le=64)] = Field(10, description="most similar patches")
+    radius: Radius = Field(15, description="search radius")
+    patches: Count = Field(40_000, description="patches that the clusters are fitted to")
+    one_in: Count = Field(1, description="estimate one patch in this many")

@@ -1,0 +1,1 @@
+"""Dictionaries, their learning, and the file that stores them."""

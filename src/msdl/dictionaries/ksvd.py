@@ -1,0 +1,66 @@
+"""The K-SVD atom update (Aharon et al. 2006), by power steps (Rubinstein et al. 2008)."""
+
+import numpy as np
+
+from msdl.patches.extraction import energies, unit_rows
+from msdl.runtime.arrays import Array, Floats, Ints
+from msdl.runtime.compiled import kernel
+
+
+def update_atoms(
+    atoms: Floats,
+    residuals: Floats,
+    rows: Ints,
+    used: Ints,
+    values: Floats,
+    order: Ints,
+    power_steps: int = 1,
+) -> None:
+    """Refit the atoms in `order`, in place, keeping `residuals` current.
+
+    Coefficient k is `values[k]`, on atom `used[k]`, in row `rows[k]` of `residuals`. One power
+    step is the approximate K-SVD; many converge to the exact rank-one fit.
+    """
+    by_atom = np.argsort(used.astype(np.int16), kind="stable")
+    ends = np.concatenate([[0], np.cumsum(np.bincount(used, minlength=len(atoms)))])
+    _sweep(atoms, residuals, rows[by_atom], values[by_atom], ends, order, power_steps)
+
+
+@kernel
+def _sweep(
+    atoms: Floats, residuals: Floats, rows: Ints, values: Floats, ends: Ints, order: Ints, steps: int
+) -> None:
+    length = atoms.shape[1]
+    for j in order:
+        uses = range(np.uint64(ends[j]), np.uint64(ends[j + 1]))
+        for _ in range(steps):
+            old = atoms[j].copy()
+            new = old * np.sum(values[ends[j] : ends[j + 1]] ** 2)
+            for k in uses:
+                row, value = np.uint64(rows[k]), values[k]
+                for i in range(length):
+                    new[i] += value * residuals[row, i]
+            norm = np.sqrt(np.sum(new.astype(np.float64) ** 2))
+            if norm == 0:
+                break
+            new /= np.float32(norm)
+            overlap = np.sum(old * new)
+            for k in uses:
+                row, before = np.uint64(rows[k]), values[k]
+                after = before * overlap
+                for i in range(length):
+                    after += residuals[row, i] * new[i]
+                for i in range(length):
+                    residuals[row, i] += before * old[i] - after * new[i]
+                values[k] = after
+            for i in range(length):
+                atoms[j, i] = new[i]
+
+
+def replace_idle(atoms: Floats, used: Ints, signals: Floats, residuals: Floats, keep: int) -> None:
+    """Replace rarely used and duplicated atoms, but not the first `keep`, by ill-fitted signals."""
+    duplicated = (np.abs(np.tril(atoms @ atoms.T, -1)) > 0.99).any(axis=1)
+    idle = keep + np.flatnonzero((duplicated | (np.bincount(used, minlength=len(atoms)) < 4))[keep:])
+    worst: Array = np.argsort(-energies(residuals))[: len(idle)]
+    worst = worst[energies(signals[worst]) > 1e-6]
+    atoms[idle[: len(worst)]] = unit_rows(signals[worst])

@@ -1,0 +1,90 @@
+"""A mixture of zero-mean Gaussians over patches, fitted by mini-batch EM.
+
+With a patch's pairwise pixel products as features, both the likelihoods of all components and
+their second moments are single matrix products, at half the cost of the full quadratic forms.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from msdl.patches.extraction import energies
+from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.compiled import kernel
+from msdl.runtime.simd import WIDE, load_part, store_part
+from msdl.runtime.threads import ordered_map, spans
+
+BATCH = 256
+_VARIANCE_FLOOR = 0.1
+
+
+@kernel
+def pair_products(patches: Floats) -> Floats:
+    """Return the upper triangle of each patch's outer product."""
+    count, length = patches.shape
+    products = np.empty((count, length * (length + 1) // 2), np.float32)
+    for n in range(count):
+        at = 0
+        for i in range(length):
+            for j in range(i, length, WIDE):
+                later = load_part(patches, (n, j), WIDE, length - j)
+                store_part(products, (n, at + j - i), later * patches[n, i], length - j)
+            at += length - i
+    return products
+
+
+def symmetric(triangles: Array) -> Array:
+    """Expand rows of upper triangles into matrices."""
+    length = int((2 * triangles.shape[1]) ** 0.5)
+    rows, columns = np.triu_indices(length)
+    matrices = np.empty((len(triangles), length, length))
+    matrices[:, rows, columns] = matrices[:, columns, rows] = triangles
+    return matrices
+
+
+class Mixture:
+    """The mixture as seen through white noise of the given variance."""
+
+    def __init__(self, shares: Array, covariances: Array, variance: float) -> None:
+        length = covariances.shape[1]
+        noisy = covariances + variance * np.eye(length)
+        self.precisions = np.linalg.inv(noisy)
+        rows, columns = np.triu_indices(length)
+        halves = np.where(rows == columns, -0.5, -1)
+        self.quadratic = floats((self.precisions[:, rows, columns] * halves).T)
+        self.offsets = floats(np.log(shares) - np.linalg.slogdet(noisy)[1] / 2)
+
+    def log_likelihoods(self, products: Floats) -> Floats:
+        return products @ self.quadratic + self.offsets
+
+
+def _moments(patches: Floats, belong: Callable[[slice, Floats], Floats]) -> tuple[Array, Array]:
+    def measure(piece: slice) -> Array:
+        products = pair_products(patches[piece])
+        membership = belong(piece, products)
+        return np.c_[membership.sum(axis=0), membership.T @ products]
+
+    sums = np.asarray(sum(ordered_map(measure, spans(len(patches), 8 * BATCH))), float)
+    return sums[:, 0] / len(patches), sums[:, 1:] / len(patches)
+
+
+def fit_mixture(draw: Callable[[], Floats], components: int, steps: int) -> tuple[Array, Array]:
+    """Return the shares and the covariances' upper triangles. `draw` gives fresh patches."""
+    patches = draw()
+    groups = np.argsort(np.argsort(energies(patches))) * components // len(patches)
+    one_hot = np.eye(components, dtype=np.float32)
+    shares, moments = _moments(patches, lambda piece, _: one_hot[groups[piece]])
+    shares += 1e-9
+    for step in range(steps):
+        mixture = Mixture(shares, symmetric(moments / shares[:, None]), _VARIANCE_FLOOR)
+
+        def posterior(_: slice, products: Floats, mixture: Mixture = mixture) -> Floats:
+            scores = mixture.log_likelihoods(products)
+            odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))
+            return floats(odds / odds.sum(axis=1, keepdims=True))
+
+        new_shares, new_moments = _moments(draw(), posterior)
+        rate = np.interp(step / steps, [0, 0.5, 0.8, 1], [0.5, 0.3, 0.1, 0.02])
+        shares += rate * (new_shares + 1e-9 - shares)
+        moments += rate * (new_moments - moments)
+    return shares, moments / shares[:, None]

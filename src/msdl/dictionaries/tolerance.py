@@ -1,0 +1,117 @@
+"""Chen et al.'s tolerance dictionary B (Eq. 13-19).
+
+The paper's columns are rows here: a patch y is modelled as x D0 B'.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from msdl.patches.extraction import unit_rows
+from msdl.runtime.arrays import Array, Arrays, Floats, floats
+from msdl.runtime.compiled import kernel
+from msdl.runtime.threads import ordered_map, spans
+from msdl.sparse.pursuit import Pursuit
+
+_RHO, _CODE_FLOOR, _ROW_FLOOR = 1.2, 0.3, 0.5  # rho, a and b of Section 5.1
+_SWEEPS = 10
+
+
+def threshold_steps(patches: Floats, atoms: Floats, codes: Floats, alpha: float, steps: int) -> Floats:
+    """Eq. 14-16, repaired: theta bounds the Lipschitz constant, and T is a hard threshold."""
+    theta = max(_RHO * float(np.linalg.eigvalsh(atoms.T @ atoms)[-1]), _CODE_FLOOR)
+    descent, cutoff = floats(atoms.T / theta), (2 * alpha / theta) ** 0.5
+
+    def iterate(span: slice) -> Floats:
+        current = codes[span]
+        for _ in range(steps):
+            current = current + (patches[span] - current @ atoms) @ descent
+            current *= np.abs(current) > cutoff
+        return current
+
+    return np.concatenate(list(ordered_map(iterate, spans(len(patches), 256))))
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """The problem of Eq. 13 for given patches and refined IMF atoms."""
+
+    patches: Floats
+    base: Floats
+    alpha: float
+    beta: float
+    gamma: float
+    tau: float
+
+    def objective(self, tolerance: Floats, fitted: Floats, nonzeros: int) -> float:
+        """Eq. 13, where `fitted` is X D0."""
+        error = np.square(self.patches - fitted @ tolerance.T).sum(dtype=float)
+        coherence = np.square(tolerance @ tolerance.T - np.eye(len(tolerance))).sum()
+        penalties = self.beta / 2 * coherence + self.gamma * np.abs(tolerance).sum(dtype=float)
+        return float(error / 2 + self.alpha * nonzeros + penalties)
+
+    def sweep(self, tolerance: Floats, fitted: Floats, sweeps: int, delta: Array | None = None) -> None:
+        """Update B row by row, in place (Eq. 17-19); by default with a step that descends."""
+        products, targets = fitted.T @ fitted, self.patches.T @ fitted
+        if delta is None:
+            # With unit rows, the squared spectral norm of B is at most its side.
+            lipschitz = np.linalg.eigvalsh(products)[-1] + 2 * self.beta * len(tolerance)
+            delta = np.full(len(tolerance), _RHO * lipschitz)
+        steps, guard = floats(1 / np.maximum(delta, _ROW_FLOOR)), (2 * self.beta / self.tau) ** 0.5
+        for _ in range(sweeps):
+            slopes = tolerance @ products - targets
+            _sweep_rows(tolerance, slopes, steps, self.base, self.beta, self.gamma, guard)
+
+    def learn_with_omp(self, rounds: int, max_atoms: int, max_error: float) -> Arrays:
+        """Drive the row sweeps with OMP codes."""
+        tolerance, objective = np.eye(self.base.shape[1], dtype=np.float32), []
+        for _ in range(rounds):
+            atoms = self.base @ tolerance.T
+            codes = Pursuit(unit_rows(atoms)).code(self.patches, max_atoms, max_error)
+            norms = np.maximum(np.linalg.norm(atoms, axis=1, keepdims=True), 1e-12)
+            fitted = codes.synthesise(floats(self.base / norms))
+            self.sweep(tolerance, fitted, _SWEEPS)
+            objective.append(self.objective(tolerance, fitted, len(codes.atoms)))
+        return {"tolerance": tolerance, "objective": np.array(objective)}
+
+    def learn_proximally(self, rounds: int, printed: bool = False) -> Arrays:
+        """The paper's scheme. As `printed` it diverges, and is stopped before it overflows."""
+        tolerance = np.eye(self.base.shape[1], dtype=np.float32)
+        codes = np.zeros((len(self.patches), len(self.base)), np.float32)
+        objective = [self.objective(tolerance, codes @ self.base, 0)]
+        while len(objective) <= rounds and objective[-1] <= 1e9 * objective[0]:
+            atoms, delta = self.base @ tolerance.T, None
+            if printed:
+                codes, delta = self._printed_step(tolerance, atoms, codes)
+            else:
+                codes = threshold_steps(self.patches, atoms, codes, self.alpha, 1)
+            fitted = codes @ self.base
+            self.sweep(tolerance, fitted, 1, delta)
+            objective.append(self.objective(tolerance, fitted, int(np.count_nonzero(codes))))
+        return {"tolerance": tolerance, "objective": np.array(objective)}
+
+    def _printed_step(self, tolerance: Floats, atoms: Floats, codes: Floats) -> tuple[Floats, Array]:
+        """Eq. 15, 16 and 18 to the letter."""
+        spread = float(np.linalg.norm(tolerance.T @ tolerance))
+        theta = max(_RHO * spread, _CODE_FLOOR)
+        moved = codes + (self.patches - codes @ atoms) @ atoms.T / theta
+        codes = floats(np.maximum(np.abs(moved), (2 * self.alpha / theta) ** 0.5))
+        energy = np.resize(np.square(codes).sum(axis=0, dtype=float), len(tolerance))
+        return codes, _RHO * (energy + 2 * self.beta * spread**2)
+
+
+@kernel
+def _sweep_rows(
+    tolerance: Floats, slopes: Floats, steps: Floats, base: Floats, beta: float, gamma: float, guard: float
+) -> None:
+    for i in range(len(tolerance)):
+        overlaps = tolerance @ tolerance[i]
+        overlaps[i] = 0
+        moved = tolerance[i] - steps[i] * (slopes[i] + np.float32(2 * beta) * (overlaps @ tolerance))
+        moved = np.sign(moved) * np.maximum(np.abs(moved) - np.float32(gamma * steps[i]), np.float32(0))
+        norm = np.sqrt(np.sum(moved * moved))
+        adjusted, original = base @ moved, base[:, i].copy()
+        lengths = np.sqrt((adjusted @ adjusted) * (original @ original))
+        if norm > 0 and adjusted @ original >= guard * lengths:
+            for j in range(len(moved)):
+                tolerance[i, j] = moved[j] / norm

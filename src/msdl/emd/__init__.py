@@ -1,0 +1,1 @@
+"""Empirical mode decompositions of images."""

@@ -1,0 +1,171 @@
+"""The coarse space of the envelope solver: smoothed aggregates of like pixels in small tiles.
+
+The slow modes of Eq. 4 are nearly constant on clusters of similar intensity. Each cluster's
+indicator, smoothed once by W, is a basis vector: a small dense patch around its tile.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from msdl.emd.bilateral import MARGIN, RADIUS, TAPS
+from msdl.runtime.aligned import aligned_zeros
+from msdl.runtime.arrays import Array, Floats, Ints
+from msdl.runtime.compiled import inlined, kernel
+from msdl.runtime.simd import load, load_part, splat, store, store_part, total
+
+TILE = 8
+_BASIS = TILE + 2 * RADIUS  # side of a basis vector
+_ROUGH = TILE + 4 * RADIUS  # side of (I - W) times it
+_ROW = 32
+_REACH = (_ROUGH - 1) // TILE
+_MOST_A_TILE = 8
+
+
+class Aggregates(NamedTuple):
+    starts: Ints  # of each tile's aggregates, tiles in reading order
+    tiles: Ints  # rows of (tile row, tile column)
+    basis: Floats
+    rough: Floats
+
+    @classmethod
+    def of(cls, image: Floats, weights: Floats, tonal: float) -> "Aggregates":
+        height, width = -(-np.array(image.shape) // TILE)
+        filled = np.full((height * TILE, width * TILE), np.inf, np.float32)
+        filled[: image.shape[0], : image.shape[1]] = image
+        pixels = filled.reshape(height, TILE, width, TILE).swapaxes(1, 2).reshape(-1, TILE**2)
+        starts, floors = _cut(np.sort(pixels), tonal)
+        tiles = np.stack(np.divmod(np.repeat(np.arange(len(pixels)), np.diff(starts)), width), axis=1)
+        return cls(starts, tiles, *_smooth(weights, pixels, starts, floors, tiles))
+
+    def system(self, pins: Floats, smoothness: float) -> tuple[Ints, Ints, Floats]:
+        """The lower triangle of both envelopes' coarse matrices, as rows, columns and values."""
+        return _galerkin(*self, pins, smoothness)
+
+
+@kernel
+def _cut(ordered: Floats, tonal: float) -> tuple[Ints, Floats]:
+    """Cut each tile's sorted intensities at gaps and after long runs; return each run's least."""
+    starts = np.zeros(len(ordered) + 1, np.int64)
+    floors = np.empty(ordered.size, np.float32)
+    for tile, values in enumerate(ordered):
+        first, width = starts[tile], tonal
+        while True:
+            floors[first], end = values[0], first + 1
+            for i in range(1, len(values)):
+                apart = values[i] - values[i - 1] > width or values[i] - floors[end - 1] > 3 * width
+                if apart and values[i] < np.inf:
+                    floors[end] = values[i]
+                    end += 1
+            if end - first <= _MOST_A_TILE:
+                break
+            width *= 1.25
+        starts[tile + 1] = end
+    return starts, floors[: starts[-1]]
+
+
+@inlined
+def _filtered_row(weights: Floats, y: int, x: int, source: Floats, row: int, inset: int) -> Array:
+    """One row of W times a window whose top `inset` and bottom `inset` rows are zero."""
+    sums = splat(0, _ROW)
+    if 0 <= y < len(weights):
+        for i in range(max(0, inset + RADIUS - row), min(TAPS, _ROUGH - inset + RADIUS - row)):
+            line = splat(0, _ROW)
+            for j in range(TAPS):
+                neighbours = load(source, (row + i - RADIUS, j), _ROW)
+                line += load(weights, (y, i * TAPS + j, x), _ROW) * neighbours
+            sums += line
+    return sums  # type: ignore[no-any-return]
+
+
+@kernel
+def _smooth(
+    weights: Floats, pixels: Floats, starts: Ints, floors: Floats, tiles: Ints
+) -> tuple[Floats, Floats]:
+    basis = np.empty((len(floors), _BASIS, _BASIS), np.float32)
+    rough = aligned_zeros(len(floors) * _ROUGH, _ROW).reshape(len(floors), _ROUGH, _ROW)
+    indicator, smoothed = aligned_zeros(_ROUGH, 48), aligned_zeros(_ROUGH, 48)
+    for tile in range(len(pixels)):
+        for a in range(starts[tile], starts[tile + 1]):
+            top, left = tiles[a, 0] * TILE - 2 * RADIUS, MARGIN + tiles[a, 1] * TILE - 2 * RADIUS
+            ceiling = floors[a + 1] if a + 1 < starts[tile + 1] else np.inf
+            for k in range(TILE * TILE):
+                inside = floors[a] <= pixels[tile, k] < ceiling
+                indicator[2 * RADIUS + k // TILE, 3 * RADIUS + k % TILE] = inside
+            for row in range(RADIUS, RADIUS + _BASIS):
+                line = _filtered_row(weights, top + row, left, indicator, row, 2 * RADIUS)
+                store(smoothed, (row, RADIUS), line)
+            for row in range(_BASIS):
+                line = load(smoothed, (RADIUS + row, 2 * RADIUS), _ROW)
+                store_part(basis, (a, row, 0), line, _BASIS)
+            for row in range(_ROUGH):
+                line = _filtered_row(weights, top + row, left, smoothed, row, RADIUS)
+                store(rough, (a, row, 0), load(smoothed, (row, RADIUS), _ROW) - line)
+    return basis, rough
+
+
+@inlined
+def _overlap(first: Floats, a: int, second: Floats, b: int, down: int, across: int) -> float:
+    """The dot product of two square patches, the second lying `down` and `across` from the first."""
+    side, sums = first.shape[1], splat(0, _ROW)
+    shared = side - abs(across)
+    for row in range(side - down if shared > 0 else 0):
+        ours = load_part(first, (a, row + down, max(across, 0)), _ROW, shared)
+        sums += ours * load_part(second, (b, row, max(-across, 0)), _ROW, shared)
+    return total(sums)  # type: ignore[no-any-return]
+
+
+@inlined
+def _corner(tiles: Ints, a: int) -> tuple[int, int]:
+    return MARGIN + tiles[a, 0] * TILE - RADIUS, MARGIN + tiles[a, 1] * TILE - RADIUS
+
+
+@kernel
+def _galerkin(
+    starts: Ints, tiles: Ints, basis: Floats, rough: Floats, pins: Floats, smoothness: float
+) -> tuple[Ints, Ints, Floats]:
+    height, width = tiles[-1] + 1
+    capacity = len(tiles) * (_REACH + 1) * (2 * _REACH + 1) * _MOST_A_TILE
+    rows, columns = np.empty(capacity, np.int64), np.empty(capacity, np.int64)
+    values, pinned = np.empty((capacity, 2), np.float32), np.empty((2, _BASIS, _BASIS), np.float32)
+    found = 0
+    for a in range(len(tiles)):
+        (tile_row, tile_column), (top, left) = tiles[a], _corner(tiles, a)
+        for e in range(2):
+            for row in range(_BASIS):
+                line = load_part(basis, (a, row, 0), _ROW, _BASIS) * load(pins, (e, top + row, left), _ROW)
+                store_part(pinned, (e, row, 0), line, _BASIS)
+        for row in range(tile_row, min(tile_row + _REACH + 1, height)):
+            first = starts[row * width + max(tile_column - _REACH, 0)]
+            for b in range(max(first, a), starts[row * width + min(tile_column + _REACH + 1, width)]):
+                down, across = (row - tile_row) * TILE, (tiles[b, 1] - tile_column) * TILE
+                shared = smoothness * _overlap(rough, a, rough, b, down, across)
+                for e in range(2):
+                    values[found, e] = shared + _overlap(pinned, e, basis, b, down, across)
+                rows[found], columns[found] = b, a
+                found += 1
+    return rows[:found], columns[:found], values[:found]
+
+
+@kernel
+def restrict(tiles: Ints, basis: Floats, pair: Floats) -> Floats:
+    coarse = np.empty((2, len(tiles)), np.float32)
+    for a in range(len(tiles)):
+        (top, left), upper, lower = _corner(tiles, a), splat(0, _ROW), splat(0, _ROW)
+        for row in range(_BASIS):
+            line = load_part(basis, (a, row, 0), _ROW, _BASIS)
+            upper += line * load(pair, (0, top + row, left), _ROW)
+            lower += line * load(pair, (1, top + row, left), _ROW)
+        coarse[0, a], coarse[1, a] = total(upper), total(lower)
+    return coarse
+
+
+@kernel
+def add_prolonged(tiles: Ints, basis: Floats, coarse: Floats, pair: Floats) -> None:
+    for a in range(len(tiles)):
+        top, left = _corner(tiles, a)
+        for row in range(_BASIS):
+            line = load_part(basis, (a, row, 0), _ROW, _BASIS)
+            for e in range(2):
+                at = (e, top + row, left)
+                store(pair, at, load(pair, at, _ROW) + line * coarse[e, a])

@@ -1,0 +1,109 @@
+"""The bilateral filter W of Chen et al.'s Eq. 1-2, and the operator of Eq. 4, matrix-free.
+
+Images live in frames with zero margins, so that no kernel tests for a border. W is stored as
+(row, offset, frame column).
+"""
+
+import numpy as np
+
+from msdl.runtime.aligned import aligned_zeros, round_up
+from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.compiled import kernel
+from msdl.runtime.simd import LANES, exponential, lane_numbers, load, maximum, splat, store, where
+
+RADIUS = 5
+TAPS = 2 * RADIUS + 1
+MARGIN = 16
+_PAIR = 2 * LANES
+_ABSENT = 1e6  # the intensity outside the image: so far from all others that it gets no weight
+_LEAST_EXPONENT = -20  # smaller weights would make products that are denormal, hence slow
+
+
+def framed(images: Array, fill: float = 0) -> Floats:
+    """Put a stack of images into frames."""
+    count, height, width = images.shape
+    rows, columns = height + 3 * MARGIN, round_up(width, _PAIR) + 3 * MARGIN
+    frames = aligned_zeros(count * rows, columns).reshape(count, rows, columns)
+    frames += fill
+    frames[:, MARGIN : MARGIN + height, MARGIN : MARGIN + width] = images
+    return frames
+
+
+def bilateral_weights(image: Floats, spatial: float, tonal: float, out: Floats | None = None) -> Floats:
+    """Eq. 2, without the centre and outside pixels, each row scaled to sum to one.
+
+    `out` is an earlier result for an image of this shape, to be overwritten.
+    """
+    frame = framed(image[None], _ABSENT)[0]
+    if out is None:
+        out = aligned_zeros(len(image) * TAPS**2, frame.shape[1]).reshape(len(image), TAPS**2, -1)
+    squares = np.arange(-RADIUS, RADIUS + 1) ** 2
+    closeness = floats(-np.add.outer(squares, squares).ravel() / (2 * spatial**2))
+    closeness[TAPS**2 // 2] = -1e30
+    _fill_weights(out, frame, image.shape[1], closeness, np.float32(0.5 / tonal**2))
+    return out
+
+
+@kernel
+def _fill_weights(weights: Floats, frame: Floats, width: int, closeness: Floats, scale: np.float32) -> None:
+    work = aligned_zeros(TAPS * TAPS, _PAIR)
+    for y in range(len(weights)):
+        for x in range(MARGIN, MARGIN + width, _PAIR):
+            centre, top = load(frame, (MARGIN + y, x), _PAIR), splat(-1e29, _PAIR)
+            for i in range(TAPS):
+                for j in range(TAPS):
+                    gap = load(frame, (MARGIN + y + i - RADIUS, x + j - RADIUS), _PAIR) - centre
+                    exponent = closeness[i * TAPS + j] - gap * gap * scale
+                    store(work, (i * TAPS + j, 0), exponent)
+                    top = maximum(top, exponent)
+            sums = splat(0, _PAIR)
+            for k in range(TAPS * TAPS):
+                exponent = load(work, (k, 0), _PAIR) - top
+                weight = where(exponent > _LEAST_EXPONENT, exponential(exponent), 0)
+                store(work, (k, 0), weight)
+                sums += weight
+            share = where(lane_numbers(_PAIR) < MARGIN + width - x, 1 / sums, 0)
+            for k in range(TAPS * TAPS):
+                store(weights, (y, k, x), load(work, (k, 0), _PAIR) * share)
+
+
+@kernel
+def apply_system(weights: Floats, width: int, pins: Floats, smoothness: float, pair: Floats, out: Floats) -> None:
+    """Set `out` to (P + lambda (I - W)'(I - W)) `pair`, for both envelopes in one pass over W."""
+    end = MARGIN + width
+    for e in range(2):
+        for y in range(MARGIN - RADIUS, MARGIN + len(weights) + RADIUS):
+            for x in range(MARGIN, end, _PAIR):
+                store(out, (e, y, x), load(pins, (e, y, x), _PAIR) * load(pair, (e, y, x), _PAIR))
+    rough = aligned_zeros(2, pair.shape[2])
+    for y in range(len(weights)):
+        centre = MARGIN + y
+        for e in range(2):
+            for x in range(MARGIN, end, _PAIR):
+                store(rough, (e, x), load(pair, (e, centre, x), _PAIR))
+        for i in range(TAPS):
+            row = centre + i - RADIUS
+            for x in range(MARGIN, end, _PAIR):
+                upper, lower = load(rough, (0, x), _PAIR), load(rough, (1, x), _PAIR)
+                for j in range(TAPS):
+                    weight = load(weights, (y, i * TAPS + j, x), _PAIR)
+                    upper -= weight * load(pair, (0, row, x + j - RADIUS), _PAIR)
+                    lower -= weight * load(pair, (1, row, x + j - RADIUS), _PAIR)
+                store(rough, (0, x), upper)
+                store(rough, (1, x), lower)
+        for e in range(2):
+            for x in range(MARGIN, end, _PAIR):
+                scaled = load(rough, (e, x), _PAIR) * smoothness
+                store(rough, (e, x), scaled)
+                store(out, (e, centre, x), load(out, (e, centre, x), _PAIR) + scaled)
+        for i in range(TAPS):
+            row = centre + i - RADIUS
+            for x in range(MARGIN, end, _PAIR):
+                upper, lower = load(out, (0, row, x), _PAIR), load(out, (1, row, x), _PAIR)
+                for j in range(TAPS):
+                    source = x - j + RADIUS
+                    weight = load(weights, (y, i * TAPS + j, source), _PAIR)
+                    upper -= weight * load(rough, (0, source), _PAIR)
+                    lower -= weight * load(rough, (1, source), _PAIR)
+                store(out, (0, row, x), upper)
+                store(out, (1, row, x), lower)

@@ -1,0 +1,64 @@
+"""Upper and lower envelopes by Chen et al.'s Eq. 4, with two-level preconditioned CG."""
+
+import numpy as np
+from scipy import ndimage
+
+from msdl.emd.aggregates import Aggregates, add_prolonged, restrict
+from msdl.emd.bilateral import MARGIN, apply_system, bilateral_weights, framed
+from msdl.emd.coarse import CoarseSolver
+from msdl.runtime.arrays import Array, Floats, floats
+
+# Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
+TETHER = 1e-6
+_SETTLED = 0.02  # RMS step in grey levels. The residual is no guide to the error here.
+_MAX_STEPS = 500
+
+
+def extrema(image: Floats, window: int) -> Array:
+    """Return masks of the maxima and the minima. A plateau's inside belongs to both."""
+    bounds = ndimage.maximum_filter(image, window), ndimage.minimum_filter(image, window)
+    return np.asarray(image == np.array(bounds))
+
+
+class EnvelopeSolver:
+    """Solves Eq. 4 for images of one shape, reusing the memory of W."""
+
+    def __init__(self, spatial: float, tonal: float, smoothness: float) -> None:
+        self.spatial, self.tonal, self.smoothness = spatial, tonal, smoothness
+        self.weights: Floats | None = None
+        self.steps = 0
+
+    def solve(self, image: Floats, marks: Array) -> Floats:
+        """Return the two envelopes that pass near the pixels in the two masks."""
+        level, (height, width) = image.mean(), image.shape
+        weights = self.weights = bilateral_weights(image, self.spatial, self.tonal, self.weights)
+        pins, aggregates = framed(marks + TETHER), Aggregates.of(image, weights, self.tonal)
+        coarse = CoarseSolver(aggregates, pins, self.smoothness)
+        space = aggregates.tiles, aggregates.basis
+        del aggregates
+        scaling = framed(1 / (marks + self.smoothness))
+        residual = framed((marks + TETHER) * (image - level))
+        solution, direction, smoothed, pushed = (framed(0 * marks) for _ in range(4))
+        alignment, settled = np.ones((2, 1, 1), np.float32), 0
+        for _ in range(_MAX_STEPS):
+            np.multiply(residual, scaling, out=smoothed)
+            add_prolonged(*space, coarse.solve(restrict(*space, residual)), smoothed)
+            previous, alignment = alignment, _dots(residual, smoothed)
+            direction *= alignment / previous
+            direction += smoothed
+            apply_system(weights, width, pins, self.smoothness, direction, pushed)
+            length = alignment / _dots(direction, pushed)
+            pushed *= length
+            residual -= pushed
+            solution += np.multiply(direction, length, out=smoothed)
+            self.steps += 1
+            settled = settled + 1 if _dots(smoothed, smoothed).max() < _SETTLED**2 * image.size else 0
+            if settled == 2:
+                break
+        return floats(solution[:, MARGIN : MARGIN + height, MARGIN : MARGIN + width] + level)
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    """One for each envelope, and never zero: a solved system then takes steps of zero."""
+    products = np.vecdot(first.reshape(2, -1), second.reshape(2, -1))
+    return floats(np.maximum(products, 1e-20))[:, None, None]

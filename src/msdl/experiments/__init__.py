@@ -1,0 +1,1 @@
+"""The measurements behind the papers' plots. They return tables of numbers."""

@@ -1,0 +1,1 @@
+"""Image files, colour, noise and quality metrics."""

@@ -1,0 +1,1 @@
+"""Patch grids, extraction, aggregation and block matching."""

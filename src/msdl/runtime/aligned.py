@@ -1,0 +1,27 @@
+"""Buffers whose rows start on cache lines; a vector load that straddles two costs double."""
+
+import numpy as np
+
+from msdl.runtime.arrays import Floats
+from msdl.runtime.compiled import inlined, kernel
+from msdl.runtime.simd import LANES
+
+
+@inlined
+def round_up(length: int, multiple: int) -> int:
+    return (length + multiple - 1) // multiple * multiple
+
+
+@kernel
+def aligned_zeros(rows: int, columns: int) -> Floats:
+    """`columns` should be a multiple of the vector width."""
+    raw = np.zeros(rows * columns + LANES, np.float32)
+    skip = (-np.int64(raw.ctypes.data // 4)) % LANES
+    return raw[skip : skip + rows * columns].reshape(rows, columns)
+
+
+def padded(matrix: Floats, multiple: int) -> Floats:
+    """Copy `matrix` into aligned rows, filled with zeros up to a multiple of `multiple`."""
+    result = aligned_zeros(len(matrix), round_up(matrix.shape[1], multiple))
+    result[:, : matrix.shape[1]] = matrix
+    return result

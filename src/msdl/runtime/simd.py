@@ -1,0 +1,258 @@
+"""Short float32 vectors for Numba kernels.
+
+Numba vectorises long loops well, but ours are 8 to 64 long and keep running sums in registers.
+A `Vector` is an LLVM vector, which LLVM maps onto whatever registers the CPU has. It supports
+arithmetic and comparisons with vectors and scalars. Widths are constant powers of two.
+
+Indices are not checked: a full load or store must lie inside the array.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import extending
+from numba.core import cgutils, types
+from numba.core.datamodel import models
+
+Vector = Any
+LANES = 16
+WIDE = 64
+
+_numba: Any = extending
+_llvm: Any = cgutils
+_FLOAT, _INT, _BIT = ir.FloatType(), ir.IntType(32), ir.IntType(1)
+_FUSED = ("contract", "nsz")
+
+
+class _Lanes(types.Type):
+    def __init__(self, width: int, element: Any = _FLOAT) -> None:
+        self.width = width
+        self.llvm = ir.VectorType(element, width)
+        super().__init__(name=f"Lanes({width} x {element})")  # type: ignore[no-untyped-call]
+
+
+_numba.register_model(_Lanes)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm)  # type: ignore[no-untyped-call]
+)
+
+
+def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
+    defined: Callable[..., Any] = _numba.intrinsic(prefer_literal=True)(typer)
+    return defined
+
+
+def _call(builder: Any, name: str, result: Any, args: list[Any], flags: Any = ()) -> Any:
+    signature = ir.FunctionType(result, [arg.type for arg in args])
+    function = _llvm.get_or_insert_function(builder.module, signature, f"llvm.{name}")
+    return builder.call(function, args, fastmath=flags)
+
+
+def _spread(builder: Any, scalar: Any, width: int) -> Any:
+    empty = ir.Constant(ir.VectorType(scalar.type, width), ir.Undefined)
+    first = builder.insert_element(empty, scalar, _INT(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT, width), None))
+
+
+def _operands(context: Any, builder: Any, kinds: Any, values: Any, width: int) -> list[Any]:
+    return [
+        value
+        if isinstance(kind, _Lanes)
+        else _spread(builder, context.cast(builder, value, kind, types.float32), width)
+        for kind, value in zip(kinds, values, strict=True)
+    ]
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any, lanes: _Lanes) -> Any:
+    array_kind, index_kind = signature.args[:2]
+    if isinstance(index_kind, types.BaseTuple):
+        pairs = list(zip(_llvm.unpack_tuple(builder, args[1]), index_kind, strict=True))
+    else:
+        pairs = [(args[1], index_kind)]
+    index = [context.cast(builder, value, kind, types.intp) for value, kind in pairs]
+    array = context.make_array(array_kind)(context, builder, args[0])
+    pointer = _llvm.get_item_pointer(context, builder, array_kind, array, index)
+    return builder.bitcast(pointer, lanes.llvm.as_pointer())
+
+
+def _first_lanes(context: Any, builder: Any, signature: Any, args: Any, width: int) -> Any:
+    limit = context.cast(builder, args[-1], signature.args[-1], types.int32)
+    numbers = ir.Constant(ir.VectorType(_INT, width), list(range(width)))
+    return builder.icmp_signed("<", numbers, _spread(builder, limit, width))
+
+
+def _lanes_in(array: Any, width: Any) -> _Lanes | None:
+    usable = array.dtype == types.float32 and array.layout == "C"
+    if usable and isinstance(width, types.IntegerLiteral):
+        return _Lanes(width.literal_value)
+    return None
+
+
+@_intrinsic
+def load(_: Any, array: Any, index: Any, width: Any) -> Any:
+    """Read `width` values, starting at `array[index]`."""
+    lanes: Any = _lanes_in(array, width)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, lanes)
+        return builder.load(address, align=4, typ=lanes.llvm)
+
+    return lanes and (lanes(array, index, width), build)
+
+
+@_intrinsic
+def load_part(_: Any, array: Any, index: Any, width: Any, count: Any) -> Any:
+    """Read at most `count` values; the other lanes are zero, and their memory is not touched."""
+    lanes: Any = _lanes_in(array, width)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, lanes)
+        mask = _first_lanes(context, builder, signature, args, lanes.width)
+        operands = [address, _INT(4), mask, ir.Constant(lanes.llvm, None)]
+        return _call(builder, f"masked.load.v{lanes.width}f32.p0", lanes.llvm, operands)
+
+    return lanes and (lanes(array, index, width, count), build)
+
+
+@_intrinsic
+def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args, vector), align=4)
+
+    return array.dtype == types.float32 and (types.void(array, index, vector), build) or None
+
+
+@_intrinsic
+def store_part(_: Any, array: Any, index: Any, vector: Any, count: Any) -> Any:
+    """Write the first `count` lanes."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args, vector)
+        mask = _first_lanes(context, builder, signature, args, vector.width)
+        name = f"masked.store.v{vector.width}f32.p0"
+        _call(builder, name, ir.VoidType(), [args[2], address, _INT(4), mask])
+
+    return array.dtype == types.float32 and (types.void(array, index, vector, count), build) or None
+
+
+@_intrinsic
+def splat(_: Any, value: Any, width: Any) -> Any:
+    """Repeat a scalar in every lane."""
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _operands(context, builder, [value], args[:1], width.literal_value)[0]
+
+    return _Lanes(width.literal_value)(value, width), build
+
+
+@_intrinsic
+def lane_numbers(_: Any, width: Any) -> Any:
+    """Return 0, 1, 2 and so on."""
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+    lanes = _Lanes(width.literal_value)
+    return lanes(width), lambda *_: ir.Constant(lanes.llvm, [float(i) for i in range(lanes.width)])
+
+
+@_intrinsic
+def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        options = _operands(context, builder, signature.args[1:], args[1:], mask.width)
+        return builder.select(args[0], *options)
+
+    return _Lanes(mask.width)(mask, chosen, otherwise), build
+
+
+def _binary(emit: Callable[..., Any], element: Any = _FLOAT) -> Callable[..., Any]:
+    def typer(_: Any, left: Any, right: Any) -> Any:
+        width = (left if isinstance(left, _Lanes) else right).width
+
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return emit(builder, *_operands(context, builder, signature.args, args, width))
+
+        return _Lanes(width, element)(left, right), build
+
+    return _intrinsic(typer)
+
+
+def _unary(emit: Callable[..., Any], result: Any = None) -> Callable[..., Any]:
+    def typer(_: Any, vector: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return emit(builder, args[0], vector.width)
+
+        return (result or vector)(vector), build
+
+    return _intrinsic(typer)
+
+
+def _overload(operation: Any, implementation: Callable[..., Any]) -> None:
+    def select(left, right):  # type: ignore[no-untyped-def]
+        if isinstance(left, _Lanes) or isinstance(right, _Lanes):
+            return lambda left, right: implementation(left, right)
+        return None
+
+    _numba.overload(operation, jit_options={"forceinline": True})(select)
+
+
+def _define_operators() -> None:
+    for name, code in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+        arithmetic = _binary(lambda b, x, y, code=code: getattr(b, code)(x, y, flags=_FUSED))
+        _overload(getattr(operator, name), arithmetic)
+        _overload(getattr(operator, f"i{name}"), arithmetic)
+    for name, sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "ne": "!="}.items():
+        comparison = _binary(lambda b, x, y, sign=sign: b.fcmp_ordered(sign, x, y), _BIT)
+        _overload(getattr(operator, name), comparison)
+
+
+_define_operators()
+
+
+def _mask_bits(builder: Any, mask: Any, width: int) -> Any:
+    packed = builder.bitcast(mask, ir.IntType(width))
+    return packed if width == 64 else builder.zext(packed, ir.IntType(64))
+
+
+def _exponential(builder: Any, x: Any, width: int) -> Any:
+    """Split off a power of two, and use a Taylor series of degree 6 for the rest."""
+
+    def constant(value: float, element: Any = _FLOAT) -> Any:
+        return ir.Constant(ir.VectorType(element, width), [value] * width)
+
+    x = builder.select(builder.fcmp_ordered(">", x, constant(-80.0)), x, constant(-80.0))
+    power = _call(builder, f"rint.v{width}f32", x.type, [builder.fmul(x, constant(1.442695041))])
+    rest = builder.fsub(x, builder.fmul(power, constant(0.693147181), flags=_FUSED), flags=_FUSED)
+    series = constant(1 / 720)
+    for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
+        product = builder.fmul(series, rest, flags=_FUSED)
+        series = builder.fadd(product, constant(coefficient), flags=_FUSED)
+    exponent = builder.add(builder.fptosi(power, ir.VectorType(_INT, width)), constant(127, _INT))
+    return builder.fmul(series, builder.bitcast(builder.shl(exponent, constant(23, _INT)), x.type))
+
+
+maximum = _binary(lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
+minimum = _binary(lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
+absolute = _unary(lambda b, x, width: _call(b, f"fabs.v{width}f32", x.type, [x]))
+root = _unary(lambda b, x, width: _call(b, f"sqrt.v{width}f32", x.type, [x]))
+exponential = _unary(_exponential)
+total = _unary(
+    lambda b, x, width: _call(
+        b, f"vector.reduce.fadd.v{width}f32", _FLOAT, [_FLOAT(-0.0), x], ("reassoc", "nsz")
+    ),
+    types.float32,
+)
+largest = _unary(
+    lambda b, x, width: _call(b, f"vector.reduce.fmax.v{width}f32", _FLOAT, [x], ("nnan", "nsz")),
+    types.float32,
+)
+# One bit a lane of a comparison's result, and how many of them are set.
+bits = _unary(_mask_bits, types.int64)
+count = _unary(lambda b, mask, width: b.ctpop(_mask_bits(b, mask, width)), types.int64)
+
+
+@_intrinsic
+def lowest_bit(_: Any, value: Any) -> Any:
+    """Return the position of the lowest set bit; `value &= value - 1` then clears it."""
+    return types.int64(types.int64), lambda c, builder, s, args: builder.cttz(args[0], _BIT(0))

@@ -1,0 +1,48 @@
+"""Threads that never change a result.
+
+Work is cut into pieces that do not depend on the thread count, BLAS runs on one thread inside
+each piece, and pieces are combined in order.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Called as each piece of work finishes, so that the command can show that it is alive.
+on_progress: ContextVar[Callable[[], None]] = ContextVar("on_progress", default=lambda: None)
+
+
+def thread_count() -> int:
+    """Obey OMP_NUM_THREADS, which Snakemake sets from a rule's `threads`; else use every core."""
+    limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0]
+    if limit.isdigit() and int(limit) > 0:
+        return int(limit)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def single_threaded_blas() -> AbstractContextManager[Any]:
+    limits: AbstractContextManager[Any] = threadpool_limits(1, "blas")
+    return limits
+
+
+def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on several threads."""
+    pieces = list(items)
+    threads = min(thread_count(), len(pieces))
+    with ThreadPoolExecutor(max(threads, 1)) as pool:
+        for result in pool.map(work, pieces) if threads > 1 else map(work, pieces):
+            on_progress.get()()
+            yield result
+
+
+def spans(count: int, size: int) -> list[slice]:
+    """Cut `range(count)` into slices of at most `size`."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

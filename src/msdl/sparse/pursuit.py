@@ -1,0 +1,197 @@
+"""Batch orthogonal matching pursuit (Rubinstein et al. 2008), plain or order-recursive."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from msdl.patches.extraction import energies, unit_rows
+from msdl.runtime.aligned import aligned_zeros, padded
+from msdl.runtime.arrays import Floats, Ints, floats
+from msdl.runtime.compiled import inlined, kernel
+from msdl.runtime.errors import InputError
+from msdl.runtime.simd import (
+    WIDE,
+    bits,
+    largest,
+    load,
+    load_part,
+    lowest_bit,
+    maximum,
+    splat,
+    store,
+    where,
+)
+from msdl.runtime.threads import ordered_map, single_threaded_blas, spans
+from msdl.sparse.codes import Codes
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_BATCH = 512  # keeps a batch's correlations in cache
+_DEPENDENT = 1e-5  # squared distance from the chosen atoms' span that float32 cannot resolve
+_EXHAUSTED = 1e-11  # a gain below this share of the signal's energy is rounding error
+
+
+class Pursuit:
+    """Codes signals over unit-norm atoms.
+
+    `order_recursive` picks the atom that lowers the error most, not the one most correlated
+    with the residual. `preference` scales correlations during selection alone. `correlate` may
+    replace the product with the atoms by a faster one that knows their structure.
+    """
+
+    def __init__(
+        self,
+        atoms: Floats,
+        *,
+        order_recursive: bool = False,
+        preference: Floats | None = None,
+        correlate: Callable[[Floats], Floats] | None = None,
+    ) -> None:
+        self.atoms, self.order_recursive = atoms, order_recursive
+        self.gram = padded(atoms @ atoms.T, WIDE)
+        weights = np.ones(len(atoms), np.float32) if preference is None else preference**2
+        self.preference = padded(weights[None], WIDE)[0]
+        transposed = floats(atoms.T)
+        self.correlate = correlate or (lambda signals: signals @ transposed)
+
+    def code_batch(self, signals: Floats, max_atoms: int, max_error: float) -> Codes:
+        """Code on this thread. A signal already within `max_error` gets no atom."""
+        energy = energies(signals)
+        busy = np.flatnonzero(energy > max_error)
+        correlations = self.correlate(signals if len(busy) == len(signals) else signals[busy])
+        limit = min(max_atoms, *self.atoms.shape)
+        found = _pursue(
+            correlations,
+            energy[busy],
+            self.gram,
+            self.preference,
+            limit,
+            np.float32(max_error),
+            self.order_recursive,
+        )
+        return Codes(*found).placed(busy, len(signals))
+
+    def code(self, signals: Floats, max_atoms: int, max_error: float = 0) -> Codes:
+        def code_span(span: slice) -> Codes:
+            batches = spans(span.stop - span.start, _BATCH) or [span]
+            mine = signals[span]
+            return Codes.join([self.code_batch(mine[b], max_atoms, max_error) for b in batches])
+
+        pieces = spans(len(signals), 8 * _BATCH) or [slice(0, 0)]
+        return Codes.join(list(ordered_map(code_span, pieces)))
+
+
+def omp(
+    signals: ArrayLike,
+    atoms: ArrayLike,
+    *,
+    max_atoms: int | None = None,
+    max_error: float | None = None,
+    order_recursive: bool = False,
+) -> "csr_array":
+    """Code each row of `signals` over the rows of `atoms`, so that `codes @ atoms` fits it.
+
+    Coding stops at `max_atoms` atoms, or once the squared error is at most `max_error`; give
+    either or both. Atoms need not have unit norm. Arithmetic is float32. `order_recursive`
+    selects as `spams.omp` does; the default selects as scikit-learn does.
+    """
+    from scipy.sparse import csr_array
+
+    batch, dictionary = floats(np.atleast_2d(signals)), floats(atoms)
+    if batch.ndim != 2 or dictionary.shape[1:] != batch.shape[1:] or not dictionary.size:
+        raise InputError(
+            f"signals {batch.shape} and atoms {dictionary.shape} must be rows of one length"
+        )
+    if max_atoms is None and max_error is None:
+        raise InputError("give max_atoms, max_error or both")
+    if not ((max_atoms or 0) >= 0 and (max_error or 0) >= 0):
+        raise InputError("max_atoms and max_error must not be negative")
+    norms = np.sqrt(energies(dictionary))
+    if not (np.isfinite(energies(batch)).all() and np.isfinite(norms).all()):
+        raise InputError("signals and atoms must be finite")
+    with single_threaded_blas():
+        pursuit = Pursuit(unit_rows(dictionary), order_recursive=order_recursive)
+        limit = len(dictionary) if max_atoms is None else max_atoms
+        codes = pursuit.code(batch, limit, max_error or 0)
+    parts = (codes.values / norms[codes.atoms], codes.atoms, codes.starts)
+    return csr_array(parts, shape=(len(batch), len(dictionary)))
+
+
+@inlined
+def _position_of(scores: Floats, best: float) -> int:
+    found = 0
+    for i in range(scores.shape[1] - WIDE, -1, -WIDE):
+        hits = bits(load(scores, (0, i), WIDE) >= best)
+        found = i + lowest_bit(hits) if hits else found
+    return found
+
+
+@kernel
+def _pursue(
+    correlations: Floats,
+    energy: Floats,
+    gram: Floats,
+    preference: Floats,
+    limit: int,
+    max_error: np.float32,
+    order_recursive: bool,
+) -> tuple[Ints, Ints, Floats]:
+    """Orthogonalise in the Gram domain.
+
+    Row k of `basis` holds every atom's correlation with the k-th orthonormalised atom, so one
+    pass updates all correlations with the residual. Its chosen columns are the Cholesky factor.
+    """
+    count, atom_count = correlations.shape
+    width = gram.shape[1]
+    starts = np.zeros(count + 1, np.int64)
+    chosen, values = np.empty(count * limit, np.int64), np.empty(count * limit, np.float32)
+    basis, inverse_pivots = aligned_zeros(limit, width), np.empty(limit, np.float32)
+    scores, residual, free = aligned_zeros(1, width), aligned_zeros(1, width), aligned_zeros(1, width)
+    for n in range(count):
+        first, used, error, best = starts[n], 0, energy[n], splat(0, WIDE)
+        for i in range(0, width, WIDE):
+            correlation = load_part(correlations, (n, i), WIDE, atom_count - i)
+            score = correlation * correlation * load(preference, i, WIDE)
+            store(residual, (0, i), correlation)
+            store(free, (0, i), splat(1, WIDE))
+            store(scores, (0, i), score)
+            best = maximum(best, score)
+        while used < limit:
+            top = largest(best)
+            if not top > _EXHAUSTED * energy[n]:
+                break
+            atom = np.uint64(_position_of(scores, top))
+            scale = np.float32(1) / np.sqrt(free[0, atom])
+            step = residual[0, atom] * scale
+            chosen[first + used], values[first + used], inverse_pivots[used] = atom, step, scale
+            error -= step * step
+            used += 1
+            if used == limit or (error <= max_error and max_error > 0):
+                break
+            best = splat(0, WIDE)
+            for i in range(0, width, WIDE):
+                direction = load(gram, (atom, i), WIDE)
+                for k in range(used - 1):
+                    direction -= load(basis, (k, i), WIDE) * basis[k, atom]
+                direction *= scale
+                correlation = load(residual, (0, i), WIDE) - direction * step
+                distance = load(free, (0, i), WIDE) - direction * direction
+                score = correlation * correlation * load(preference, i, WIDE)
+                if order_recursive:
+                    score /= distance
+                score = where(distance > _DEPENDENT, score, 0)
+                store(basis, (used - 1, i), direction)
+                store(residual, (0, i), correlation)
+                store(free, (0, i), distance)
+                store(scores, (0, i), score)
+                best = maximum(best, score)
+        for k in range(used - 1, -1, -1):
+            value, atom = values[first + k] * inverse_pivots[k], np.uint64(chosen[first + k])
+            values[first + k] = value
+            for earlier in range(k):
+                values[np.uint64(first + earlier)] -= basis[earlier, atom] * value
+        starts[n + 1] = first + used
+    return starts, chosen[: starts[-1]].copy(), values[: starts[-1]].copy()

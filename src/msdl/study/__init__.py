@@ -1,0 +1,1 @@
+"""From a config to keyed jobs. Imports no kernel, so that planning is quick."""
