@@ -26,10 +26,22 @@ from msdl.sparse.tree_coder import TreeCoder
 
 _GENERIC_BATCH = 1000
 _FORGETTING = 0.9
-_SIGMAS = np.log([5, 10, 20, 50, 100])
-_ADAPT_LAMBDAS = [2.4, 2.8, 3.0, 3.3, 3.3]
-_CODING_LAMBDAS = [3.6, 3.9, 4.1, 4.2, 4.2]
-T = dict(keep=0.4, pull=2000, a=1.0, b=200.0, c=0, pen=1.5, w=0.5, win=6, sweeps=2)
+_KEPT = 0.4  # share of the old statistics at each round of adaptation
+_PULL = 2000  # towards the generic atoms, in units of sigma^2
+
+# Values at sigma 5, 20 and 70, tuned together on held-out training images.
+_SIGMAS = np.log([5, 20, 70])
+_BY_SIGMA = {
+    "adapt_lambda": (2.4, 3.0, 3.3),
+    "coding_lambda": (3.6, 3.8, 3.9),
+    "penalty": (1.1, 1.5, 2.1),
+    "prior_floor": (4, 4, 2),
+    "sparsity_power": (0.5, 0.5, 0.75),
+}
+
+
+def _at(sigma: float, name: str) -> float:
+    return float(np.interp(np.log(sigma), _SIGMAS, _BY_SIGMA[name]))
 
 
 def tree_of(model: Arrays, settings: TreeCoding) -> Tree:
@@ -68,19 +80,19 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
     """Continue online learning on the noisy image, with a pull towards the starting atoms."""
     random, layout = np.random.default_rng(settings.learning_seed), layout_of(start)
     model, sigma = dict(start), examples.sigma
-    weight = sigma * (settings.adapt_lambda or np.interp(np.log(sigma), _SIGMAS, _ADAPT_LAMBDAS))
+    weight = sigma * (settings.adapt_lambda or _at(sigma, "adapt_lambda"))
     steps = settings.adapt_steps or (6 if settings.solver == "admm" else 40)
     population = sum(patch_count(image.shape, layout.size) for image in examples.images)
     identity = np.eye(len(start["atoms"]), dtype=np.float32)
-    anchor = np.float32(T["pull"] * sigma**2) * np.hstack([identity, start["atoms"]])
+    anchor = np.float32(_PULL * sigma**2) * np.hstack([identity, start["atoms"]])
     sums = None
     for _ in range(settings.rounds):
         patches = sample(examples.images, layout.size, settings.patches, random)
         fresh = _measure(model, patches, sigma, weight, steps, settings)
         fresh *= population / len(patches)
-        sums = fresh if sums is None else T["keep"] * sums + (1 - T["keep"]) * fresh
+        sums = fresh if sums is None else _KEPT * sums + (1 - _KEPT) * fresh
         atoms = model["atoms"].copy()
-        for _ in range(T["sweeps"]):
+        for _ in range(2):
             update_atoms(atoms, layout, sums + anchor, settings.update == "joint")
         model["atoms"] = unit_rows(atoms)
     return model
@@ -88,13 +100,15 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
 
 def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model: Arrays) -> Floats:
     coder, size = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model).size
-    weight = sigma * (settings.coding_lambda or np.interp(np.log(sigma), _SIGMAS, _CODING_LAMBDAS))
+    weight = sigma * (settings.coding_lambda or _at(sigma, "coding_lambda"))
     steps = settings.steps or (8 if settings.solver == "admm" else 60)
+    penalty, floor, power = (_at(sigma, name) for name in ("penalty", "prior_floor", "sparsity_power"))
 
     def clean(patches: Floats) -> tuple[Floats, Floats | None]:
-        busy, correlations, codes = _code(coder, patches, weight, steps, settings)
+        busy, correlations, codes = _code(coder, patches, weight, steps, settings, penalty)
         if settings.refit:
-            prior = T["a"] * np.abs(codes) + np.float32(T["b"] + T["c"] * sigma)
+            # Each coefficient's prior deviation grows with its shrunken value.
+            prior = np.abs(codes) + np.float32(floor * sigma)
             ridges = (np.float32(sigma) / prior) ** 2 * (codes != 0)
             fitted = refit(ridges, correlations, coder.gram).placed(busy, len(patches))
             estimates = fitted.synthesise(coder.atoms)
@@ -103,16 +117,16 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
             estimates[busy] = codes @ coder.atoms
         used = np.ones(len(patches), np.float32)
         used[busy] += np.count_nonzero(codes, axis=1)
-        return estimates, used ** -T["w"] if settings.weighting else None
+        return estimates, used ** -power if settings.weighting else None
 
-    offsets = (np.arange(size) - (size - 1) / 2) / (size * T["win"] / 16)
+    offsets = (np.arange(size) - (size - 1) / 2) / (size * 3 / 8)
     window = floats(np.exp(-(offsets**2) / 2)) if settings.weighting else None
     grid = Grid.one_in(settings.one_in)
     return filter_patches(noisy, size, grid, clean, window=window, batch=384).average()
 
 
 def _code(
-    coder: TreeCoder, patches: Floats, weight: float, steps: int, settings: TreeCoding
+    coder: TreeCoder, patches: Floats, weight: float, steps: int, settings: TreeCoding, penalty: float = 1.5
 ) -> tuple[Ints, Floats, Floats]:
     """Return the patches whose code is not zero, their correlations with the atoms, their codes.
 
@@ -120,7 +134,7 @@ def _code(
     """
     correlations = patches @ coder.atoms.T
     busy = np.flatnonzero(coder.tree.prox(correlations, weight).any(axis=1))
-    solve = partial(coder.admm, penalty=T["pen"]) if settings.solver == "admm" else coder.fista
+    solve = partial(coder.admm, penalty=penalty) if settings.solver == "admm" else coder.fista
     return busy, correlations[busy], solve(patches[busy], weight, steps)
 
 

@@ -195,3 +195,14 @@ class PlowDenoising(Seeded):
     radius: Radius = Field(15, description="search radius")
     patches: Count = Field(40_000, description="patches that the clusters are fitted to")
     one_in: Count = Field(1, description="estimate one patch in this many")
+
+
+class HybridPretraining(Seeded):
+    passes: Annotated[Count, Field(le=16)] = Field(4, description="passes over the two scales")
+    gradient_steps: Count = Field(30_000, description="Adam steps")
+
+
+class HybridDenoising(Strict):
+    nonlocal_share: Annotated[NonNegative, Field(le=1)] = Field(
+        0.5, description="weight of the last non-local estimate in the result"
+    )

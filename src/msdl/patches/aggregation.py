@@ -1,5 +1,6 @@
 """From overlapping patch estimates back to an image, band by band in bounded memory."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -37,11 +38,15 @@ class Sums(NamedTuple):
         return floats((self.values + weight * image) / (self.weights + weight))
 
 
+def add_patches(canvas: Floats, patches: Floats, rows: Ints, columns: Ints) -> None:
+    """The adjoint of `extract`."""
+    ones, window = np.ones(len(rows), np.float32), np.ones(math.isqrt(patches.shape[1]), np.float32)
+    _add_weighted(canvas, patches, rows, columns, 0 * ones, ones, window)
+
+
 @kernel
-def _add_patches(
+def _add_weighted(
     values: Floats,
-    corners: Floats,
-    top: int,
     patches: Floats,
     rows: Ints,
     columns: Ints,
@@ -50,18 +55,22 @@ def _add_patches(
     window: Floats,
 ) -> None:
     size = len(window)
-    for n in range(len(rows)):
-        corners[rows[n] - top, columns[n]] += weights[n]
     for start in range(0, size, LANES):
         rest = size - start
         across = load_part(window, start, LANES, rest)
         for n in range(len(rows)):
-            row, column, mean = rows[n] - top, columns[n] + start, means[n]
+            row, column, mean = rows[n], columns[n] + start, means[n]
             weighted = across * weights[n]
             for i in range(size):
                 patch = load_part(patches, (n, i * size + start), LANES, rest) + mean
                 old = load_part(values, (row + i, column), LANES, rest)
                 store_part(values, (row + i, column), old + patch * (weighted * window[i]), rest)
+
+
+@kernel
+def _add_corners(corners: Floats, rows: Ints, columns: Ints, weights: Floats) -> None:
+    for n in range(len(rows)):
+        corners[rows[n], columns[n]] += weights[n]
 
 
 @kernel
@@ -101,19 +110,19 @@ def aggregate(
 
     def sum_band(band: slice) -> tuple[slice, Sums]:
         top, bottom = max(band.start - reach, 0), min(band.stop + reach + size - 1, shape[0])
-        values, corners, pixels, unused = np.zeros((4, bottom - top, shape[1]), np.float32)
+        values, corners, pixels = np.zeros((3, bottom - top, shape[1]), np.float32)
         rows, columns = grid.positions(shape, size, band)
         for part in spans(len(rows), batch):
             found = estimate(rows[part], columns[part])
-            patches, places, means, weights = found.patches, found[1:3], *found[3:]
-            ones = np.ones(len(patches), np.float32)
-            means = 0 * ones if means is None else floats(means)
-            weights = ones if weights is None else floats(weights)
+            places, ones = (found.rows - top, found.columns), np.ones(len(found.rows), np.float32)
+            means = 0 * ones if found.means is None else floats(found.means)
+            weights = ones if found.weights is None else floats(found.weights)
             if weights.ndim == 1:
-                _add_patches(values, corners, top, patches, *places, means, weights, taper)
+                _add_weighted(values, found.patches, *places, means, weights, taper)
+                _add_corners(corners, *places, weights)
             else:
-                for canvas, terms in ((values, (patches + means[:, None]) * weights), (pixels, weights)):
-                    _add_patches(canvas, unused, top, terms, *places, 0 * ones, ones, taper)
+                add_patches(values, (found.patches + means[:, None]) * weights, *places)
+                add_patches(pixels, weights, *places)
         _spread(corners, taper)
         return slice(top, bottom), Sums(values, corners + pixels)
 

@@ -1,11 +1,21 @@
 """The error that users see as one line, and help with misspelt names."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
     """An image, file or setting cannot be used; the message says why."""
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Name the file or key in any error about it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from error
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str], prefix: str = "") -> InputError:

@@ -1,0 +1,1 @@
+"""What the `msdl` command does. Loaded only once its arguments are parsed."""

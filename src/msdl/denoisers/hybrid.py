@@ -1,0 +1,80 @@
+"""Ours: BM3D, corrected by a learnt two-scale dictionary, then one non-local Wiener pass."""
+
+from functools import partial
+
+import numpy as np
+
+from msdl.denoisers.bm3d import denoise as bm3d
+from msdl.denoisers.settings import Bm3dDenoising, HybridDenoising, HybridPretraining
+from msdl.dictionaries.examples import Examples
+from msdl.dictionaries.gated import SIGMA_RANGE, correction, initial_model, noise_level, steps_of
+from msdl.patches.aggregation import Estimates, aggregate
+from msdl.patches.extraction import dihedral, energies, extract, remove_means
+from msdl.patches.grid import Grid
+from msdl.patches.matching import Matcher
+from msdl.runtime.arrays import Arrays, Floats, Ints, floats
+from msdl.runtime.errors import InputError
+from msdl.sparse.cholesky import whiteners
+
+T = dict(size=8, K=32, rad=15, step=4, ridge=1.0, s16=4, s8=2, boost=0.0)
+
+
+def pretrain(examples: Examples, settings: HybridPretraining, start: None = None) -> Arrays:
+    try:
+        from msdl.dictionaries.gated_training import CROP, train
+    except ModuleNotFoundError as error:
+        raise InputError("training hybrid needs PyTorch: install the 'train' extra") from error
+    if min(min(image.shape) for image in examples.images) < CROP:
+        raise InputError(f"hybrid learns from images of at least {CROP} pixels a side")
+    random, triples = np.random.default_rng(settings.learning_seed), []
+    for image in examples.images:
+        for clean in dihedral(image):
+            sigma = float(np.exp(random.uniform(*np.log(SIGMA_RANGE))))
+            noisy = floats(random.normal(clean, sigma))
+            triples.append((sigma, np.array([clean, noisy, bm3d(noisy, sigma, Bm3dDenoising())])))
+    return train(initial_model(settings.passes, random), triples, settings.gradient_steps, random)
+
+
+def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Arrays) -> Floats:
+    estimate = bm3d(noisy, sigma, Bm3dDenoising())
+    for scale, step in steps_of(model):
+        correct = partial(_corrections, step, scale.size, noisy, estimate, sigma)
+        grid = Grid.square(T[f"s{scale.size}"])
+        estimate += sigma * aggregate(noisy.shape, scale.size, grid, correct, batch=512).average()
+    if settings.nonlocal_share:
+        estimate += settings.nonlocal_share * (_nonlocal_wiener(noisy, estimate, sigma) - estimate)
+    return estimate
+
+
+def _corrections(
+    step: Arrays, size: int, noisy: Floats, estimate: Floats, sigma: float, rows: Ints, columns: Ints
+) -> Estimates:
+    own = extract(estimate, rows, columns, size)
+    missed = extract(noisy, rows, columns, size) - own
+    remove_means(own)
+    unit = np.float32(1 / sigma)
+    return Estimates(correction(step, own * unit, missed * unit, noise_level(sigma)), rows, columns)
+
+
+def _nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
+    """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
+
+    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + n sigma^2 I)^-1.
+    """
+    size, group = T["size"], T["K"]
+    matcher, ridge = Matcher(pilot, size, T["rad"]), np.float32(T["ridge"] * (size * sigma) ** 2)
+
+    def estimate(rows: Ints, columns: Ints) -> Estimates:
+        matches = matcher.nearest(rows, columns, group)
+        places = matches.rows.ravel(), matches.columns.ravel()
+        guides, patches = (extract(v, *places, size).reshape(len(rows), -1) for v in (pilot, noisy))
+        means = remove_means(patches)
+        guides = (guides - means[:, None]).reshape(len(rows), group, -1)
+        whiten = whiteners(guides @ floats(guides.mT), ridge)
+        weights = np.eye(group, dtype=np.float32) - ridge * (floats(whiten.mT) @ whiten)
+        filtered = (weights @ patches.reshape(guides.shape)).reshape(-1, size**2)
+        trust = 1 / np.maximum(energies(weights).ravel(), 1 / group)
+        return Estimates(filtered, *places, means.repeat(group), trust)
+
+    grid = Grid.square(T["step"])
+    return aggregate(noisy.shape, size, grid, estimate, reach=matcher.radius, batch=32).average()

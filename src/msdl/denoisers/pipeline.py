@@ -1,0 +1,59 @@
+"""A recipe's stages run in one process. The workflow runs the same functions as separate jobs."""
+
+import math
+import pkgutil
+from collections.abc import Sequence
+from typing import Any
+
+from msdl.denoisers.recipe import Recipe
+from msdl.dictionaries.examples import Examples
+from msdl.dictionaries.model_file import Model
+from msdl.runtime.arrays import Arrays, Floats
+from msdl.runtime.errors import InputError
+from msdl.runtime.threads import single_threaded_blas
+
+
+def _run(recipe: Recipe, stage: str, *data: Any, **more: Any) -> Any:
+    function = pkgutil.resolve_name(recipe.method.stages[stage].function)
+    with single_threaded_blas():  # after the import, which may load another BLAS
+        return function(*data, recipe.settings[stage], **more)
+
+
+def _examples(recipe: Recipe, images: Sequence[Floats], sigma: float) -> Examples:
+    decomposed = images if "decompose" in recipe.method.stages else []
+    return Examples(images, sigma, [_run(recipe, "decompose", v, sigma)["modes"] for v in decomposed])
+
+
+def pretrain(recipe: Recipe, clean: Sequence[Floats]) -> Model:
+    if "pretrain" not in recipe.method.stages:
+        raise InputError(f"{recipe.method.name} learns no dictionary")
+    arrays = _run(recipe, "pretrain", _examples(recipe, clean, 0))
+    return Model(recipe.method.name, recipe.settings["pretrain"].model_dump(mode="json"), arrays)
+
+
+def starting_model(recipe: Recipe) -> Arrays | None:
+    """What a method starts from when it is given no dictionary."""
+    name = recipe.method.name
+    if recipe.training != "noisy":
+        raise InputError(f"training '{recipe.training}' is for studies; learn a dictionary and pass it")
+    if not recipe.method.generic:
+        return None
+    if recipe.matches_shipped_model:
+        return Model.load(recipe.method.shipped_model).arrays
+    if recipe.needs_corpus:
+        changed = ", ".join(recipe.settings["pretrain"].model_dump(exclude_defaults=True))
+        raise InputError(f"{name} ships a model for the default {changed} only: learn a dictionary and pass it")
+    return pretrain(recipe, []).arrays
+
+
+def largest_patch(model: Arrays | None) -> int:
+    return math.isqrt(model["atoms"].shape[-1]) if model and "atoms" in model else 0
+
+
+def denoise(recipe: Recipe, noisy: Floats, sigma: float, start: Arrays | None) -> Floats:
+    """A generic model is adapted to the image; any other given model is used as it is."""
+    model = start
+    if "adapt" in recipe.method.stages and (start is None or recipe.method.generic):
+        model = _run(recipe, "adapt", _examples(recipe, [noisy], sigma), start=start)
+    result: Floats = _run(recipe, "denoise", noisy, sigma, model=model)
+    return result

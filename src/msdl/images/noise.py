@@ -1,0 +1,35 @@
+"""White Gaussian noise: adding it, and estimating it."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from msdl.runtime.arrays import Array, Floats, floats
+
+_SIDE = 7
+_PATCHES = 100_000
+
+
+def add_noise(image: Floats, checksum: str, sigma: float, seed: int) -> Floats:
+    """Neither clipped nor rounded. The draw depends on the file's checksum, sigma and seed alone."""
+    random = np.random.default_rng([int(checksum, 16), int(np.float64(sigma).view(np.uint64)), seed])
+    return floats(random.normal(image, sigma))
+
+
+def estimate_sigma(plane: Array) -> float:
+    """Estimate from the patch covariance's flat tail of eigenvalues (Chen, Zhu and Heng 2015).
+
+    Patches that are mostly one value, such as borders and saturated areas, hold no noise and are
+    left out.
+    """
+    side = _SIDE if plane.size >= 64**2 else 4
+    step = int((plane.size / _PATCHES) ** 0.5) + 1
+    patches = sliding_window_view(plane, (side, side))[::step, ::step].reshape(-1, side**2)
+    clipped = ((patches == plane.min()) | (patches == plane.max())).mean(axis=1)
+    flat = (patches[:, 1:] == patches[:, :-1]).mean(axis=1)
+    patches = patches[(clipped < 0.5) & (flat < 0.5)].astype(float)
+    if len(patches) < 2 * side**2:
+        return 0
+    powers = np.linalg.eigvalsh(np.cov(patches.T))
+    while powers.mean() > np.median(powers) and len(powers) > 2:
+        powers = powers[:-1]
+    return float(max(powers.mean(), 0) ** 0.5)
