@@ -14,5 +14,12 @@ include: "workflow/rules/results.smk"
 include: "workflow/rules/snapshot.smk"
 
 
+rule all:
+    """Everything that the config describes."""
+    default_target: True
+    input:
+        target("all"),
+
+
 onstart:
     check_raw_images()

@@ -6,13 +6,6 @@ localrules:
     sweep,
 
 
-rule all:
-    """Everything that the config describes."""
-    default_target: True
-    input:
-        target("all"),
-
-
 rule chen:
     """Chen et al.'s two tables and nine figures."""
     input:

@@ -125,7 +125,7 @@ def plan_sweep(planner: Planner, config: Sweep) -> dict[str, list[str]]:
     page = planner.graph.named(
         "sweep",
         SWEEP_FILES,
-        "sweeping:summarise",
+        "sweeping:report",
         study=config.study,
         scores=Ref(scores[0]),
         timings=Ref(scores[1]),

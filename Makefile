@@ -1,0 +1,35 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint envs/constraints.txt --editable
+
+.PHONY: demo paper test lint bench
+
+demo: .venv/.installed
+	$(BIN)/snakemake --cores $(CORES) --configfile config/demo.yaml --quiet rules
+
+paper: .venv/.installed
+	$(BIN)/snakemake --cores $(CORES) --quiet rules
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	PATH="$(BIN):$$PATH" snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint --configfile config/demo.yaml
+
+bench: .venv/.peers
+	$(BIN)/python -m benchmarks $(ONLY)
+
+.venv/.installed: pyproject.toml envs/constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	@touch $@
+
+.venv/.dev .venv/.peers: .venv/.%: .venv/.installed
+	$(INSTALL) '.[$*]'
+	@touch $@

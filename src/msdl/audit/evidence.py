@@ -1,0 +1,56 @@
+"""Our side of the comparison: the study's scores, and their spread over noise draws."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from msdl.runtime.arrays import Arrays
+
+_CELL = ["method", "variant", "sigma", "image"]
+
+
+def variant_in(paper: str, method: str) -> str:
+    return "chen-table" if paper == "chen" and method != "bm3d" else "default"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    rows: pd.DataFrame  # scores, timings and provenance, side by side
+    experiments: dict[str, Arrays]
+    design: dict[str, Any]
+
+    @cached_property
+    def _main(self) -> dict[Any, pd.DataFrame]:
+        main = self.rows[self.rows["seed"].isin(self.design["seeds"])]
+        return dict(iter(main.groupby(_CELL)))
+
+    def cells(self, method: str, variant: str, sigma: float, images: list[str]) -> pd.DataFrame | None:
+        """The rows of the study's own seeds, or None unless every image has them."""
+        keys = [(method, variant, sigma, image) for image in images]
+        return pd.concat([self._main[key] for key in keys]) if all(key in self._main for key in keys) else None
+
+    def mean(self, method: str, variant: str, sigma: float, images: list[str], column: str = "psnr") -> float:
+        cells = self.cells(method, variant, sigma, images)
+        return np.nan if cells is None else float(cells[column].mean())
+
+    @cached_property
+    def _variances(self) -> pd.DataFrame:
+        """Variance over seeds times the pixel count, for each method and sigma with several seeds."""
+        by_cell = self.rows.groupby(_CELL)
+        scaled = by_cell[["psnr", "ssim"]].var().mul(by_cell["pixels"].first(), axis=0).dropna()
+        return scaled.groupby(_CELL[:3]).mean()
+
+    def spread(self, cells: pd.DataFrame, metric: str) -> float:
+        """The standard deviation, over noise draws, of these images' mean score.
+
+        A score's variance falls as one over the pixel count. It is pooled over the images that
+        have several seeds, and interpolated between the noise levels that do.
+        """
+        method, variant, sigma = cells.iloc[0][_CELL[:3]]
+        known = self._variances.xs((method, variant))[metric]
+        variance = np.interp(np.log(sigma), np.log(known.index), known)
+        pixels = cells.groupby("image")["pixels"].first()
+        return float(np.sqrt((variance / pixels).sum()) / len(pixels))

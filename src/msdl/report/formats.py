@@ -1,0 +1,83 @@
+"""Tables as CSV, Markdown and LaTeX, in which users' text stays text."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from msdl.runtime.atomic import write_text
+
+_FORMULA = r"^(?='*[=+\-@\t\r])"
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+_TEXT_COLUMNS = ("image", "method", "variant")
+
+
+def _inert(value: Any) -> Any:
+    return re.sub(_FORMULA, "'", value) if isinstance(value, str) else value
+
+
+def write_csv(path: str | Path, table: pd.DataFrame, note: str = "") -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    table = (table.assign(note=note) if note else table).rename(columns=_inert)
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        table[column] = table[column].map(_inert)
+    write_text(path, table.to_csv(index=False, lineterminator="\n", float_format="%.10g"))
+
+
+def read_csv(path: str | Path) -> pd.DataFrame:
+    """The inverse of `write_csv`. An image may well be called "NA" or "007"."""
+    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT_COLUMNS, str), keep_default_na=False, na_values=[""])
+    for column in table.columns.intersection(list(_TEXT_COLUMNS)):
+        table[column] = table[column].str.replace(r"^'(?='*[=+\-@\t\r])", "", regex=True)
+    return table
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.splitlines()))
+
+
+def _latex_text(text: str) -> str:
+    return re.sub(r"[\\~^<>|&%$#_{}]", lambda found: _LATEX.get(found[0], f"\\{found[0]}"), text)
+
+
+def markdown_table(header: list[str], rows: list[list[str]], labels: int = 1) -> str:
+    """Cells are Markdown already. Columns after the first `labels` are numbers."""
+    rule = ["---"] * labels + ["---:"] * (len(header) - labels)
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    values: pd.DataFrame  # its index holds the row labels
+    decimals: "int | pd.Series[int]" = 2  # for the table, or for each row
+    bold: pd.DataFrame | None = None
+
+    def _cells(self, escape: Any, strong: str) -> tuple[list[str], list[list[str]]]:
+        labels = self.values.index.to_frame(index=False)
+        rows = []
+        for n, numbers in enumerate(self.values.to_numpy()):
+            places = self.decimals if isinstance(self.decimals, int) else self.decimals.iloc[n]
+            marks = [False] * len(numbers) if self.bold is None else self.bold.iloc[n]
+            shown = [(strong if mark else "%s") % f"{v:.{places}f}" for v, mark in zip(numbers, marks, strict=True)]
+            rows.append([escape(_label(label)) for label in labels.iloc[n]] + shown)
+        return [escape(_label(name)) for name in (*labels.columns, *self.values.columns)], rows
+
+    def write(self, csv: str, markdown: str, latex: str, note: str) -> None:
+        caption, labels = f"{self.caption} {note}".strip(), self.values.index.nlevels
+        write_csv(csv, self.values.round(4).rename(columns=_label).reset_index(), note)
+        write_text(markdown, f"{markdown_text(caption)}\n\n{markdown_table(*self._cells(markdown_text, '**%s**'), labels)}")
+        header, rows = self._cells(_latex_text, r"\textbf{%s}")
+        # The braces stop LaTeX from reading a row's leading "[" or "*" as an option of "\\".
+        lines = ["{}" + " & ".join(row) + r" \\" for row in (header, *rows)]
+        columns = "l" * labels + "r" * (len(header) - labels)
+        body = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", lines[0], r"\hline", *lines[1:], r"\hline", r"\end{tabular}"]
+        parts = [r"\begin{table}", r"\centering", rf"\caption{{{_latex_text(caption)}}}", *body, r"\end{table}", ""]
+        write_text(latex, "\n".join(parts))
+
+
+def _label(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
