@@ -18,6 +18,7 @@
     quadtree: printed
     denoise.solver: fista
     refit: false
+    restore: false
     weighting: false
     coding_lambda: 2.2
 - name: separate-update
@@ -47,11 +48,19 @@
 - name: no-refit
   method: hierarchical
   kind: departure
-  topic: Refit
+  topic: Debiasing
   paper: Silent; the estimate would be D alpha.
-  ours: Eq. 4 picks the atoms, and ridge regression refits their coefficients.
+  ours: Eq. 4 picks the atoms, ridge regression refits their coefficients, and some residual is kept.
   why: The penalty shrinks the coefficients that it keeps.
-  settings: {refit: false, coding_lambda: 2.2}
+  settings: {refit: false, restore: false, coding_lambda: 2.2}
+- name: no-restore
+  method: hierarchical
+  kind: departure
+  topic: The residual
+  paper: Silent; it would be dropped.
+  ours: Each patch keeps the share of its residual that noise cannot explain.
+  why: Fine texture is not sparse, and is otherwise lost at low noise.
+  settings: {restore: false}
 - name: plain-average
   method: hierarchical
   kind: departure
@@ -195,8 +204,8 @@
   variant: as-specified
   method: plow
   kind: shortcut
-  topic: PLOW fits its clusters to a sample, and estimates every second patch
-  settings: {patches: 100000000, one_in: 1}
+  topic: PLOW fits its clusters to a sample
+  settings: {patches: 100000000}
 - name: octobos-as-specified
   variant: as-specified
   method: octobos

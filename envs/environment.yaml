@@ -1,19 +1,20 @@
+# What the jobs need under `--sdm conda`. They load msdl itself from where Snakemake found it.
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
-  - imagecodecs
-  - jinja2
-  - markdown-it-py
-  - matplotlib-base
-  - numba
-  - numpy
-  - pandas
-  - pillow
-  - platformdirs
-  - pydantic
-  - pyyaml
-  - scikit-image
-  - scipy
-  - threadpoolctl
-  - tifffile
+  - python=3.11.17
+  - imagecodecs=2026.3.6
+  - jinja2=3.1.6
+  - markdown-it-py=4.2.0
+  - matplotlib-base=3.11.2
+  - numba=0.68.0
+  - numpy=2.4.6
+  - pandas=3.0.6
+  - pillow=12.3.0
+  - platformdirs=4.13.0
+  - pydantic=2.14.1
+  - pyyaml=6.0.3
+  - scikit-image=0.26.0
+  - scipy=1.17.1
+  - threadpoolctl=3.7.0
+  - tifffile=2026.3.3

@@ -15,4 +15,8 @@ def __getattr__(name: str) -> Any:
     """Load on first use, so that the command and the workflow's jobs start quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'msdl' has no attribute '{name}'")
-    return import_module("msdl.sparse") if name == "sparse" else getattr(import_module("msdl.api"), name)
+    return (
+        import_module("msdl.sparse")
+        if name == "sparse"
+        else getattr(import_module("msdl.api"), name)
+    )

@@ -57,11 +57,15 @@ def denoise(
     recipe, start = prepare(method, dictionary, settings)
     original = np.asarray(image)
     min_side = max(recipe.min_side, pipeline.largest_patch(start))
-    colours = colour_channels(checked(original, channel_axis, min_side, recipe.method.max_megapixels))
+    colours = colour_channels(
+        checked(original, channel_axis, min_side, recipe.method.max_megapixels)
+    )
     sigma = _estimate(colours) if sigma is None else _non_negative("sigma", sigma)
     scale = _scale(colours, sigma, data_range)
     if sigma * scale.gain > 4 * 255 and np.ptp(colours) > 0:
-        raise InputError(f"sigma {sigma:g} is far above this image's range: give it in the image's units")
+        raise InputError(
+            f"sigma {sigma:g} is far above this image's range: give it in the image's units"
+        )
     result = original.astype(np.float32 if original.dtype == np.float32 else float)
     if sigma * scale.gain > _NOISELESS and (colours != colours[0, 0]).any():
         channels = channels_last(result, channel_axis)
@@ -85,7 +89,12 @@ def prepare(
 
 
 def _denoise_colours(
-    recipe: Recipe, start: dict[str, Array] | None, colours: Array, sigma: float, scale: Scale, output: Array
+    recipe: Recipe,
+    start: dict[str, Array] | None,
+    colours: Array,
+    sigma: float,
+    scale: Scale,
+    output: Array,
 ) -> None:
     """Denoise each opponent channel, scaled to fit 0-255, converting a band of rows at a time."""
     count, bands = colours.shape[2], spans(len(colours), 64)
@@ -131,13 +140,17 @@ def decompose(
     scale = _scale(plane, _non_negative("sigma", sigma), data_range)
     with single_threaded_blas():
         modes = decompose_whole(floats(scale.inward(plane)), sigma * scale.gain, chosen)["modes"]
-    result = modes.astype(float) / scale.gain
+    result: Array = modes.astype(float) / scale.gain
     result[-1] = plane - result[:-1].sum(axis=0)
     return result
 
 
 def learn(
-    images: Iterable[ArrayLike], method: str = "ksvd", *, data_range: float | None = None, **settings: Any
+    images: Iterable[ArrayLike],
+    method: str = "ksvd",
+    *,
+    data_range: float | None = None,
+    **settings: Any,
 ) -> Model:
     """Learn a method's dictionary from clean images, made grey. Keep it with `.save(path)`."""
     known = Recipe.of(method).method

@@ -4,13 +4,14 @@ import argparse
 import pkgutil
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 from msdl import __version__
 from msdl.runtime.errors import InputError
 
 
 class _Parser(argparse.ArgumentParser):
-    def error(self, message: str):  # type: ignore[no-untyped-def]
+    def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
@@ -19,7 +20,8 @@ def _setting(text: str) -> tuple[str, str | list[str]]:
     if not equals:
         raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE")
     parts = value.strip("[]() ").split(",")
-    return name.strip().replace("-", "_"), [p for p in parts if p] if len(parts) > 1 else value.strip()
+    parsed = [part for part in parts if part] if len(parts) > 1 else value.strip()
+    return name.strip().replace("-", "_"), parsed
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -32,29 +34,46 @@ def _parser() -> argparse.ArgumentParser:
         added.set_defaults(run=f"msdl.commands.{module}:{name}")
         if output:
             added.add_argument("-o", "--output", type=Path, required=True, help=output)
-            added.add_argument("--force", "--overwrite", action="store_true", help="replace existing outputs")
+            added.add_argument(
+                "--force", "--overwrite", action="store_true", help="replace existing outputs"
+            )
         return added
 
     denoise = command("denoise", "denoising", "denoise images", "a file, or a folder for several")
-    denoise.add_argument("inputs", nargs="+", type=Path, metavar="IN", help="image files or folders")
+    denoise.add_argument(
+        "inputs", nargs="+", type=Path, metavar="IN", help="image files or folders"
+    )
     denoise.add_argument("-m", "--method", help="see 'msdl methods' (default: hybrid)")
-    denoise.add_argument("-s", "--sigma", type=float, help="noise, in the file's units (default: estimated)")
+    denoise.add_argument(
+        "-s", "--sigma", type=float, help="noise, in the file's units (default: estimated)"
+    )
     denoise.add_argument("--dictionary", type=Path, help="a file from 'msdl learn'")
-    denoise.add_argument("--reference", type=Path, help="the clean image, or a folder: prints PSNR, SSIM")
+    denoise.add_argument(
+        "--reference", type=Path, help="the clean image, or a folder: prints PSNR, SSIM"
+    )
 
     decompose = command("decompose", "modes", "split an image into IMFs", "a folder")
     decompose.add_argument("image", type=Path, metavar="IN")
     decompose.add_argument("-m", "--method", default="remd", help="remd (default) or uoa")
-    decompose.add_argument("-s", "--sigma", type=float, default=0, help="noise, in the file's units")
+    decompose.add_argument(
+        "-s", "--sigma", type=float, default=0, help="noise, in the file's units"
+    )
 
     learn = command("learn", "dictionaries", "learn a dictionary from clean images", "an .npz file")
     learn.add_argument("inputs", nargs="+", type=Path, metavar="IN", help="image files or folders")
     learn.add_argument("-m", "--method", default="ksvd", help="see 'msdl methods' (default: ksvd)")
 
     for tunable in (denoise, decompose, learn):
-        tunable.add_argument("--data-range", type=float, help="the value of white (default: inferred)")
         tunable.add_argument(
-            "--set", type=_setting, action="append", default=[], dest="settings", metavar="NAME=VALUE",
+            "--data-range", type=float, help="the value of white (default: inferred)"
+        )
+        tunable.add_argument(
+            "--set",
+            type=_setting,
+            action="append",
+            default=[],
+            dest="settings",
+            metavar="NAME=VALUE",
             help="a setting of the method; may be repeated",
         )
 

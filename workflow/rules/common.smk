@@ -1,4 +1,4 @@
-"""The validated config's plan, and how rules look their jobs up in it."""
+# The validated config's plan, and how rules look their jobs up in it.
 
 import json
 import shlex
@@ -40,11 +40,15 @@ ENVIRONMENT = str(PROJECT / "envs" / "environment.yaml")
 
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 LAUNCHER = [PROJECT / "workflow" / "scripts" / "job.py", PACKAGE.parent]
-PYTHON = shlex.join(["python" if IN_CONDA else sys.executable, *map(str, LAUNCHER)])
 RUN = (
-    "NUMBA_NUM_THREADS={threads} {PYTHON} <<< {params.spec:q} > {log:q} 2>&1"
+    "NUMBA_NUM_THREADS={threads} {params.python} <<< {params.spec:q} > {log:q} 2>&1"
     " || {{ tail -n 12 {log:q} >&2; exit 1; }}"
 )
+
+
+def python(wildcards, input):
+    """Snakemake does not track a param that takes `input`, so a moved folder reruns nothing."""
+    return shlex.join(["python" if IN_CONDA else sys.executable, *map(str, LAUNCHER)])
 
 
 def inputs(key=None):
@@ -83,9 +87,7 @@ def compile_spec(wildcards, output):
 
 
 def snapshot_spec(name):
-    return lambda _, input: direct_spec(
-        f"snapshot:{name}", [], root=ROOT, files=list(input)
-    )
+    return lambda _, input: direct_spec(f"snapshot:{name}", [], root=ROOT, files=list(input))
 
 
 def unless_kept(path):

@@ -16,6 +16,7 @@ rule fetch:
         mem_mb=memory(),
         runtime=minutes(),
     params:
+        python=python,
         spec=spec(),
     shell:
         RUN
@@ -36,6 +37,7 @@ rule prepare:
         mem_mb=memory(),
         runtime=minutes(),
     params:
+        python=python,
         spec=spec(),
     shell:
         RUN

@@ -11,6 +11,7 @@ rule compile:
         mem_mb=1500,
         runtime=10,
     params:
+        python=python,
         spec=compile_spec,
     shell:
         RUN
@@ -32,6 +33,7 @@ rule decompose:
         mem_mb=memory(),
         runtime=minutes(),
     params:
+        python=python,
         spec=spec(),
     shell:
         RUN

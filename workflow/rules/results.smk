@@ -14,6 +14,7 @@ rule score:
         mem_mb=memory(),
         runtime=minutes(),
     params:
+        python=python,
         spec=spec(),
     shell:
         RUN
@@ -64,6 +65,7 @@ use rule score as collect with:
         mem_mb=memory("scores"),
         runtime=minutes("scores"),
     params:
+        python=python,
         spec=spec("scores"),
 
 
@@ -79,6 +81,7 @@ use rule score as judge with:
         mem_mb=memory("verdicts"),
         runtime=minutes("verdicts"),
     params:
+        python=python,
         spec=spec("verdicts"),
 
 
@@ -94,6 +97,7 @@ use rule score as audit_page with:
         mem_mb=memory("page"),
         runtime=minutes("page"),
     params:
+        python=python,
         spec=spec("page"),
 
 
@@ -110,4 +114,5 @@ use rule score as summarise_sweep with:
         mem_mb=memory("sweep"),
         runtime=minutes("sweep"),
     params:
+        python=python,
         spec=spec("sweep"),

@@ -16,9 +16,10 @@ rule verify:
     resources:
         mem_mb=1000,
     params:
+        python=python,
         spec=snapshot_spec("verify"),
     shell:
-        "{PYTHON} <<< {params.spec:q} 2>&1 | tee {log:q}"
+        "{params.python} <<< {params.spec:q} 2>&1 | tee {log:q}"
 
 
 rule freeze:
@@ -33,6 +34,7 @@ rule freeze:
     resources:
         mem_mb=1000,
     params:
+        python=python,
         spec=snapshot_spec("freeze"),
     shell:
-        "{PYTHON} <<< {params.spec:q} 2>&1 | tee {log:q}"
+        "{params.python} <<< {params.spec:q} 2>&1 | tee {log:q}"

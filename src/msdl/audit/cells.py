@@ -34,17 +34,24 @@ def _images(cell: Any, evidence: Evidence, printed: pd.DataFrame) -> list[str] |
     if cell.image != "mean":
         return [cell.image]
     twelve = set(printed.query("paper == 'shen' and image != 'mean'")["image"])
-    expected = twelve - {"bridge", "fingerprint", "flinstones", "man"} if cell.table == 3 else twelve
+    expected = (
+        twelve - {"bridge", "fingerprint", "flinstones", "man"} if cell.table == 3 else twelve
+    )
     images: list[str] = evidence.design["shen.table3_images" if cell.table == 3 else "shen.images"]
     return images if set(images) == expected else None
 
 
-def _judge(cell: Any, evidence: Evidence, printed: pd.DataFrame, anomalies: pd.DataFrame) -> dict[str, Any]:
+def _judge(
+    cell: Any, evidence: Evidence, printed: pd.DataFrame, anomalies: pd.DataFrame
+) -> dict[str, Any]:
     images, variant = _images(cell, evidence, printed), variant_in(cell.paper, cell.method)
     rows = evidence.cells(cell.method, variant, cell.sigma, images) if images else None
     if images is None or rows is None:
         return {"verdict": "not comparable", "flags": "this study does not compute the cell"}
-    flags = [_METHOD_FLAGS.get(cell.method), *(_IMAGE_FLAGS.get((cell.paper, image)) for image in images)]
+    flags = [
+        _METHOD_FLAGS.get(cell.method),
+        *(_IMAGE_FLAGS.get((cell.paper, image)) for image in images),
+    ]
     ours = rows[cell.metric].mean()
     # The print is one noise draw too.
     uncertainty = evidence.spread(rows, cell.metric) * (1 + 1 / rows["seed"].nunique()) ** 0.5
@@ -52,7 +59,9 @@ def _judge(cell: Any, evidence: Evidence, printed: pd.DataFrame, anomalies: pd.D
     result["verdict"] = verdict(result["difference"], uncertainty, cell.metric)
     if cell.paper == "chen":
         flags.append("the five training images are not named" if variant != "default" else None)
-        tried = anomalies[(anomalies["image"] == cell.image) & (anomalies["stated_sigma"] == cell.sigma)]
+        tried = anomalies[
+            (anomalies["image"] == cell.image) & (anomalies["stated_sigma"] == cell.sigma)
+        ]
         fitting = tried[tried["fits"]].sort_values("misfit")
         if len(tried) > 1 and fitting.empty:
             result["verdict"] = "not comparable"
@@ -60,12 +69,29 @@ def _judge(cell: Any, evidence: Evidence, printed: pd.DataFrame, anomalies: pd.D
         elif len(fitting) and cell.sigma not in set(fitting["best_sigma"]):
             best = fitting["best_sigma"].iloc[0]
             flags.append(f"the printed row fits sigma {best:g}")
-            result["ours_at_fitted_sigma"] = evidence.mean(cell.method, variant, best, images, cell.metric)
+            result["ours_at_fitted_sigma"] = evidence.mean(
+                cell.method, variant, best, images, cell.metric
+            )
     trace = {name: "; ".join(map(str, dict.fromkeys(rows[name]))) for name in _TRACED}
-    return result | {"flags": "; ".join(filter(None, flags)), "variant": variant, "images": "; ".join(images)} | trace
+    return (
+        result
+        | {"flags": "; ".join(filter(None, flags)), "variant": variant, "images": "; ".join(images)}
+        | trace
+    )
 
 
 def judge_cells(printed: pd.DataFrame, evidence: Evidence, anomalies: pd.DataFrame) -> pd.DataFrame:
-    judged = pd.DataFrame([_judge(cell, evidence, printed, anomalies) for cell in printed.itertuples()])
-    columns = ["ours", "difference", "uncertainty", "verdict", "ours_at_fitted_sigma", "flags", "variant", "images"]
+    judged = pd.DataFrame(
+        [_judge(cell, evidence, printed, anomalies) for cell in printed.itertuples()]
+    )
+    columns = [
+        "ours",
+        "difference",
+        "uncertainty",
+        "verdict",
+        "ours_at_fitted_sigma",
+        "flags",
+        "variant",
+        "images",
+    ]
     return printed.join(judged.reindex(columns=[*columns, *_TRACED]))

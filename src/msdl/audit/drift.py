@@ -1,7 +1,5 @@
 """What moved between two runs' tables."""
 
-
-
 import numpy as np
 import pandas as pd
 
@@ -9,11 +7,25 @@ import pandas as pd
 PSNR_TOLERANCE = 0.1
 SSIM_TOLERANCE = 0.005
 _MEASURED_TEXT = ["figure", "flags", "code", "job", "versions"]
-_KEYS = ["paper", "table", "name", "image", "stated_sigma", "side", "sigma", "seed", "method", "variant", "metric"]
+_KEYS = [
+    "paper",
+    "table",
+    "name",
+    "image",
+    "stated_sigma",
+    "side",
+    "sigma",
+    "seed",
+    "method",
+    "variant",
+    "metric",
+]
 
 
 def _tolerance(table: pd.DataFrame, column: str) -> "pd.Series[float]":
-    similarity = table.get("metric", pd.Series(column, table.index)).astype(str).str.contains("ssim")
+    similarity = (
+        table.get("metric", pd.Series(column, table.index)).astype(str).str.contains("ssim")
+    )
     return pd.Series(np.where(similarity, SSIM_TOLERANCE, PSNR_TOLERANCE), table.index)
 
 

@@ -27,18 +27,26 @@ class Evidence:
         main = self.rows[self.rows["seed"].isin(self.design["seeds"])]
         return dict(iter(main.groupby(_CELL)))
 
-    def cells(self, method: str, variant: str, sigma: float, images: list[str]) -> pd.DataFrame | None:
+    def cells(
+        self, method: str, variant: str, sigma: float, images: list[str]
+    ) -> pd.DataFrame | None:
         """The rows of the study's own seeds, or None unless every image has them."""
         keys = [(method, variant, sigma, image) for image in images]
-        return pd.concat([self._main[key] for key in keys]) if all(key in self._main for key in keys) else None
+        return (
+            pd.concat([self._main[key] for key in keys])
+            if all(key in self._main for key in keys)
+            else None
+        )
 
-    def mean(self, method: str, variant: str, sigma: float, images: list[str], column: str = "psnr") -> float:
+    def mean(
+        self, method: str, variant: str, sigma: float, images: list[str], column: str = "psnr"
+    ) -> float:
         cells = self.cells(method, variant, sigma, images)
         return np.nan if cells is None else float(cells[column].mean())
 
     @cached_property
     def _variances(self) -> pd.DataFrame:
-        """Variance over seeds times the pixel count, for each method and sigma with several seeds."""
+        """Variance over seeds times the pixel count, by method and sigma."""
         by_cell = self.rows.groupby(_CELL)
         scaled = by_cell[["psnr", "ssim"]].var().mul(by_cell["pixels"].first(), axis=0).dropna()
         return scaled.groupby(_CELL[:3]).mean()

@@ -16,7 +16,11 @@ def _interval(values: "pd.Series[float]") -> dict[str, float]:
     """
     units = values.groupby("image").mean()
     units = units if len(units) > 1 else values
-    half = stdtrit(len(units) - 1, 0.975) * units.std() / len(units) ** 0.5 if len(units) > 1 else np.nan
+    half = (
+        stdtrit(len(units) - 1, 0.975) * units.std() / len(units) ** 0.5
+        if len(units) > 1
+        else np.nan
+    )
     return {"mean": float(units.mean()), "ci95": float(half)}
 
 
@@ -24,7 +28,10 @@ def summarise(scores: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
     rows = []
     for _, group in scores.groupby([*_SETTING, "sigma"], sort=False):
         cells = group.dropna(subset="psnr").set_index(_DRAW)
-        row = group.iloc[0][[*_SETTING, *swept, "sigma"]].to_dict() | {"n": len(cells), "planned": len(group)}
+        row = group.iloc[0][[*_SETTING, *swept, "sigma"]].to_dict() | {
+            "n": len(cells),
+            "planned": len(group),
+        }
         for metric in ("psnr", "ssim"):
             interval = _interval(cells[metric])
             row |= {metric: interval["mean"], f"{metric}_ci95": interval["ci95"]}
@@ -34,7 +41,10 @@ def summarise(scores: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
 
 def _by_sigma(scores: pd.DataFrame) -> dict[object, pd.DataFrame]:
     groups = scores.dropna(subset="psnr").groupby("sigma")
-    return {sigma: g.pivot_table(index=_DRAW, columns=_SETTING, values="psnr", sort=False) for sigma, g in groups}
+    return {
+        sigma: g.pivot_table(index=_DRAW, columns=_SETTING, values="psnr", sort=False)
+        for sigma, g in groups
+    }
 
 
 def best_settings(scores: pd.DataFrame) -> pd.DataFrame:
@@ -55,6 +65,8 @@ def paired_differences(scores: pd.DataFrame, best: pd.DataFrame) -> pd.DataFrame
         for rival in best.loc[best["sigma"] == sigma, _SETTING].itertuples(index=False, name=None):
             for setting in wide.columns.drop(rival):
                 differences = (wide[setting] - wide[rival]).dropna()
-                rows.append((*setting, sigma, *rival, len(differences), *_interval(differences).values()))
+                rows.append(
+                    (*setting, sigma, *rival, len(differences), *_interval(differences).values())
+                )
     names = ["sigma", "against_method", "against_variant", "n", "psnr_difference", "ci95"]
     return pd.DataFrame(rows, columns=[*_SETTING, *names])

@@ -13,9 +13,25 @@ def measure_variants(variants: list[dict[str, Any]], evidence: Evidence) -> pd.D
     rows = []
     for entry in variants:
         base, other = (
-            evidence.mean(entry["method"], entry[key], entry["sigma"], entry["images"]) for key in ("baseline", "variant")
+            evidence.mean(entry["method"], entry[key], entry["sigma"], entry["images"])
+            for key in ("baseline", "variant")
         )
-        subset = {"variant": entry["variant"], "sigma": entry["sigma"], "images": "; ".join(entry["images"])}
+        subset = {
+            "variant": entry["variant"],
+            "sigma": entry["sigma"],
+            "images": "; ".join(entry["images"]),
+        }
         measured = {"default_psnr": base, "variant_psnr": other, "difference": other - base}
         rows.append({key: entry.get(key, "") for key in _TEXT} | subset | measured)
-    return pd.DataFrame(rows, columns=[*_TEXT, "variant", "sigma", "images", "default_psnr", "variant_psnr", "difference"])
+    return pd.DataFrame(
+        rows,
+        columns=[
+            *_TEXT,
+            "variant",
+            "sigma",
+            "images",
+            "default_psnr",
+            "variant_psnr",
+            "difference",
+        ],
+    )

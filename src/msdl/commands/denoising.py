@@ -48,10 +48,16 @@ def denoise(
         used = api.estimate_sigma(picture.pixels) if sigma is None else sigma
         with working(label):
             result = api.denoise(
-                picture.pixels, used, chosen.name, data_range=data_range, dictionary=dictionary, **settings
+                picture.pixels,
+                used,
+                chosen.name,
+                data_range=data_range,
+                dictionary=dictionary,
+                **settings,
             )
         write_picture(target, result, picture)
-        line = f"{file} -> {target}: {chosen.name}, sigma {used:.4g}" + " (estimated)" * (sigma is None)
+        origin = " (estimated)" if sigma is None else ""
+        line = f"{file} -> {target}: {chosen.name}, sigma {used:.4g}{origin}"
         return line if clean is None else line + _scores(clean, result, data_range)
 
     failures = 0
@@ -81,7 +87,9 @@ def _reference(reference: Path, file: Path, noisy: Picture, max_megapixels: floa
 
 
 def _scores(clean: Array, result: Array, data_range: float | None) -> str:
-    clean, result = np.broadcast_arrays(*(colour_channels(channels_last(v, None)) for v in (clean, result)))
+    clean, result = np.broadcast_arrays(
+        *(colour_channels(channels_last(v, None)) for v in (clean, result))
+    )
     white = data_range or usual_white(clean)
     scores = quality(clean, result.clip(min(clean.min(), 0), max(clean.max(), white)), white)
     return f", PSNR {scores['psnr']:.2f} dB, SSIM {scores['ssim']:.4f} (white {white:g})"

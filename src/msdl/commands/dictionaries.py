@@ -19,7 +19,12 @@ from msdl.runtime.errors import about
 
 
 def learn(
-    inputs: list[Path], output: Path, force: bool, method: str, data_range: float | None, settings: dict[str, Any]
+    inputs: list[Path],
+    output: Path,
+    force: bool,
+    method: str,
+    data_range: float | None,
+    settings: dict[str, Any],
 ) -> None:
     files, known = [file for path in inputs for file in images_in(path)], find_method(method)
     check_target(output, files, force)

@@ -1,6 +1,6 @@
 """`msdl methods`."""
 
-from typing import Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from msdl.denoisers.recipe import setting_classes
 from msdl.denoisers.registry import DEFAULT_METHOD, METHODS, find_method
@@ -9,8 +9,10 @@ from msdl.denoisers.registry import DEFAULT_METHOD, METHODS, find_method
 def methods(names: list[str]) -> None:
     for method in map(find_method, names or METHODS):
         default = " [default]" * (method.name == DEFAULT_METHOD)
-        print(f"{method.name}{default}: {method.summary}; up to {method.max_megapixels:g} megapixels")
-        fields = {}
+        print(
+            f"{method.name}{default}: {method.summary}; up to {method.max_megapixels:g} megapixels"
+        )
+        fields: dict[str, Any] = {}
         for kind in setting_classes(method).values():
             fields |= kind.model_fields
         for name, field in fields.items():

@@ -28,7 +28,9 @@ def decompose(
         check_target(target, [image], force)
     with about(image), working(image.name):
         pixels = read_picture(image, DECOMPOSE_MEGAPIXELS).pixels
-        modes = api.decompose(pixels, sigma, method, data_range=data_range, **settings).astype(np.float32)
+        modes = api.decompose(pixels, sigma, method, data_range=data_range, **settings).astype(
+            np.float32
+        )
     targets = [output / f"imf{number}.tif" for number in range(1, len(modes))] + [residue_file]
     for target, mode in zip(targets, modes, strict=True):
         write_picture(target, mode, Picture(mode))

@@ -52,15 +52,22 @@ def _status(graph: Graph, output: str) -> tuple[str, str]:
     rule, key = Path(output).parent.name, Path(output).stem
     log = Path(graph.root, "logs", rule, f"{key}.log")
     if log.exists() and not Path(output).exists():
-        failed = any(line.startswith(("Traceback", "msdl: ")) for line in log.read_text(errors="replace").splitlines())
+        failed = any(
+            line.startswith(("Traceback", "msdl: "))
+            for line in log.read_text(errors="replace").splitlines()
+        )
         return "failed" if failed else "running or interrupted", str(log)
     earlier = (_status(graph, path) for path in graph.jobs[key].inputs if not Path(path).exists())
-    return min(earlier, key=lambda found: (found[0] != "failed", not found[1]), default=("pending", ""))
+    return min(
+        earlier, key=lambda found: (found[0] != "failed", not found[1]), default=("pending", "")
+    )
 
 
 def collect(config: Path) -> None:
     """Reads finished cells only, and takes no lock, so it is safe beside a running workflow."""
-    plan = Plan.of(read_yaml(config), Path() if Path("Snakefile").exists() else _project(), config.stem)
+    plan = Plan.of(
+        read_yaml(config), Path() if Path("Snakefile").exists() else _project(), config.stem
+    )
     if not isinstance(plan.config, Sweep):
         raise InputError(f"{config} is not a sweep's config")
     table, states = plan.planner.cell_table(), []
@@ -77,5 +84,7 @@ def collect(config: Path) -> None:
     write_csv(folder / "timings.csv", timings)
     outputs = [str(folder / Path(name).name) for name in SWEEP_FILES]
     report(outputs, plan.config.study, str(folder / "scores.csv"), str(folder / "timings.csv"))
-    counts = ", ".join(f"{count} {status}" for status, count in scores["status"].value_counts().items())
+    counts = ", ".join(
+        f"{count} {status}" for status, count in scores["status"].value_counts().items()
+    )
     print(f"{counts}: {folder / 'scores.csv'}, {outputs[0]}")

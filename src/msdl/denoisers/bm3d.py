@@ -38,7 +38,7 @@ class _Stage(NamedTuple):
 def _bior15() -> Array:
     a, b, c, d, e = 0.219417649, 0.449283758, 0.569359398, 0.402347308, 0.083506045
     middle = np.array([c, d, -d, -c, -e, e, -e, e])
-    coarse = [np.full(8, 8**-0.5), [a, b, b, a, -a, -b, -b, -a], middle, np.roll(middle, 4)]
+    coarse = [np.full(8, 8**-0.5), np.r_[a, b, b, a, -a, -b, -b, -a], middle, np.roll(middle, 4)]
     return np.vstack([*coarse, np.kron(np.eye(4), [1, -1]) / np.sqrt(2)])
 
 

@@ -16,7 +16,9 @@ def training_bounds(settings: FlatLearning, sigma: float) -> tuple[int, float]:
     return settings.max_atoms, (settings.patch_size * settings.gain * sigma) ** 2
 
 
-def denoise_with_atoms(noisy: Floats, sigma: float, settings: OmpDenoising, atoms: Floats) -> Floats:
+def denoise_with_atoms(
+    noisy: Floats, sigma: float, settings: OmpDenoising, atoms: Floats
+) -> Floats:
     """Code each patch down to the noise, and average the overlaps."""
     pursuit, size = Pursuit(atoms), math.isqrt(atoms.shape[1])
     bound = (size * settings.gain * sigma) ** 2

@@ -33,7 +33,9 @@ def denoise(noisy: Floats, sigma: float, settings: GsmDenoising, model: None = N
     return floats(restored[margin:, margin:][: noisy.shape[0], : noisy.shape[1]])
 
 
-def _band_change(level: Level, spectrum: Array, sigma: float, parent: bool, orientation: int) -> Array:
+def _band_change(
+    level: Level, spectrum: Array, sigma: float, parent: bool, orientation: int
+) -> Array:
     """What denoising one band adds to the spectrum; the filters' squares sum to one."""
     filters = level.filters(orientation)[: 1 + parent]
     bands = [fft.irfft2(spectrum * response, level.shape, norm="ortho") for response in filters]

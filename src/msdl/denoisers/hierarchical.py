@@ -16,7 +16,7 @@ from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.hierarchical import Layout, dct_start, statistics, update_atoms
 from msdl.dictionaries.quadtree import quadtree
 from msdl.patches.aggregation import filter_patches
-from msdl.patches.extraction import dihedral, patch_count, sample, unit_rows
+from msdl.patches.extraction import dihedral, energies, patch_count, sample, unit_rows
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.threads import ordered_map, spans
@@ -33,7 +33,8 @@ _PULL = 2000  # towards the generic atoms, in units of sigma^2
 _SIGMAS = np.log([5, 20, 70])
 _BY_SIGMA = {
     "adapt_lambda": (2.4, 3.0, 3.3),
-    "coding_lambda": (3.6, 3.8, 3.9),
+    "coding_lambda": (4.2, 3.85, 3.85),
+    "restored_share": (0.8, 0.6, 0.2),
     "penalty": (1.1, 1.5, 2.1),
     "prior_floor": (4, 4, 2),
     "sparsity_power": (0.5, 0.5, 0.75),
@@ -45,8 +46,8 @@ def _at(sigma: float, name: str) -> float:
 
 
 def tree_of(model: Arrays, settings: TreeCoding) -> Tree:
-    shape = (tuple(model[name].tolist()) for name in ("branching", "node_atoms"))
-    tree = Tree.balanced(*shape, settings.leaf_weight)
+    branching, node_atoms = (tuple(model[name].tolist()) for name in ("branching", "node_atoms"))
+    tree = Tree.balanced(branching, node_atoms, settings.leaf_weight)
     return tree if settings.sparsity == "tree" else tree.flattened()
 
 
@@ -55,13 +56,16 @@ def layout_of(model: Arrays) -> Layout:
 
 
 def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None = None) -> Arrays:
-    """Learn the generic dictionary online from the DCT (Algorithm 1), lowering lambda as it goes."""
+    """Learn the generic dictionary online from the DCT (Algorithm 1), as lambda falls."""
     random = np.random.default_rng(settings.learning_seed)
     tree = Tree.balanced(settings.branching, settings.node_atoms)
     layout = Layout.random(tree, settings.patch_size, random)
     atoms = dct_start(tree, layout)
-    model = {"atoms": atoms, "levels": layout.levels, "cells": layout.cells}
-    model |= {"branching": np.array(settings.branching), "node_atoms": np.array(settings.node_atoms)}
+    model: Arrays = {"atoms": atoms, "levels": layout.levels, "cells": layout.cells}
+    model |= {
+        "branching": np.array(settings.branching),
+        "node_atoms": np.array(settings.node_atoms),
+    }
     if settings.start == "dct":
         return model
     images = [view for image in examples.images for view in dihedral(image)]
@@ -71,7 +75,8 @@ def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None 
         weight = settings.generic_lambda * np.interp(progress, [0, 0.1, 0.5], [3.3, 2, 1])
         patches = sample(images, layout.size, _GENERIC_BATCH, random)
         steps = 8 if settings.solver == "admm" else 50
-        sums = _FORGETTING * sums + _measure(model, patches, 0, weight, steps, settings)
+        sums *= _FORGETTING
+        sums += _measure(model, patches, 0, weight, steps, settings)
         update_atoms(atoms, layout, sums, settings.update == "joint")
     return model | {"atoms": unit_rows(atoms)}
 
@@ -102,7 +107,9 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
     coder, size = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model).size
     weight = sigma * (settings.coding_lambda or _at(sigma, "coding_lambda"))
     steps = settings.steps or (8 if settings.solver == "admm" else 60)
-    penalty, floor, power = (_at(sigma, name) for name in ("penalty", "prior_floor", "sparsity_power"))
+    penalty, floor, power = (
+        _at(sigma, name) for name in ("penalty", "prior_floor", "sparsity_power")
+    )
 
     def clean(patches: Floats) -> tuple[Floats, Floats | None]:
         busy, correlations, codes = _code(coder, patches, weight, steps, settings, penalty)
@@ -115,22 +122,37 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
         else:
             estimates = np.zeros_like(patches)
             estimates[busy] = codes @ coder.atoms
-        used = np.ones(len(patches), np.float32)
+        used = np.zeros(len(patches), np.float32)
         used[busy] += np.count_nonzero(codes, axis=1)
-        return estimates, used ** -power if settings.weighting else None
+        if settings.restore:
+            estimates += _unexplained(patches - estimates, used, sigma)
+        return estimates, (1 + used) ** -power if settings.weighting else None
 
-    offsets = (np.arange(size) - (size - 1) / 2) / (size * 3 / 8)
+    offsets = (np.arange(size) - (size - 1) / 2) / (size / 2)
     window = floats(np.exp(-(offsets**2) / 2)) if settings.weighting else None
     grid = Grid.one_in(settings.one_in)
     return filter_patches(noisy, size, grid, clean, window=window, batch=384).average()
 
 
+def _unexplained(residuals: Floats, used: Floats, sigma: float) -> Floats:
+    """Shrink each residual as James and Stein do: what noise cannot account for is lost detail."""
+    noise = sigma**2 * np.maximum(residuals.shape[1] - used / 2, 1)
+    excess = 1 - noise / np.maximum(energies(residuals), noise)
+    residuals *= floats(_at(sigma, "restored_share") * excess)[:, None]
+    return residuals
+
+
 def _code(
-    coder: TreeCoder, patches: Floats, weight: float, steps: int, settings: TreeCoding, penalty: float = 1.5
+    coder: TreeCoder,
+    patches: Floats,
+    weight: float,
+    steps: int,
+    settings: TreeCoding,
+    penalty: float = 1.5,
 ) -> tuple[Ints, Floats, Floats]:
     """Return the patches whose code is not zero, their correlations with the atoms, their codes.
 
-    Zero solves Eq. 4 exactly when the prox of D'x is zero, which spares a third of the patches.
+    Zero solves Eq. 4 exactly when the prox of D'x is zero, which spares many patches.
     """
     correlations = patches @ coder.atoms.T
     busy = np.flatnonzero(coder.tree.prox(correlations, weight).any(axis=1))

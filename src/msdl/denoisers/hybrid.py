@@ -16,7 +16,8 @@ from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.errors import InputError
 from msdl.sparse.cholesky import whiteners
 
-T = dict(size=8, K=32, rad=15, step=4, ridge=1.0, s16=4, s8=2, boost=0.0)
+# The non-local pass, tuned on held-out training images.
+_SIZE, _STEP, _GROUP, _RADIUS, _RIDGE = 6, 3, 32, 30, 0.7
 
 
 def pretrain(examples: Examples, settings: HybridPretraining, start: None = None) -> Arrays:
@@ -39,7 +40,7 @@ def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Array
     estimate = bm3d(noisy, sigma, Bm3dDenoising())
     for scale, step in steps_of(model):
         correct = partial(_corrections, step, scale.size, noisy, estimate, sigma)
-        grid = Grid.square(T[f"s{scale.size}"])
+        grid = Grid.square(scale.stride)
         estimate += sigma * aggregate(noisy.shape, scale.size, grid, correct, batch=512).average()
     if settings.nonlocal_share:
         estimate += settings.nonlocal_share * (_nonlocal_wiener(noisy, estimate, sigma) - estimate)
@@ -47,7 +48,13 @@ def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Array
 
 
 def _corrections(
-    step: Arrays, size: int, noisy: Floats, estimate: Floats, sigma: float, rows: Ints, columns: Ints
+    step: Arrays,
+    size: int,
+    noisy: Floats,
+    estimate: Floats,
+    sigma: float,
+    rows: Ints,
+    columns: Ints,
 ) -> Estimates:
     own = extract(estimate, rows, columns, size)
     missed = extract(noisy, rows, columns, size) - own
@@ -59,22 +66,23 @@ def _corrections(
 def _nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
     """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
 
-    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + n sigma^2 I)^-1.
+    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1.
     """
-    size, group = T["size"], T["K"]
-    matcher, ridge = Matcher(pilot, size, T["rad"]), np.float32(T["ridge"] * (size * sigma) ** 2)
+    matcher, ridge = Matcher(pilot, _SIZE, _RADIUS), _RIDGE * (_SIZE * float(sigma)) ** 2
 
     def estimate(rows: Ints, columns: Ints) -> Estimates:
-        matches = matcher.nearest(rows, columns, group)
+        matches = matcher.nearest(rows, columns, _GROUP)
         places = matches.rows.ravel(), matches.columns.ravel()
-        guides, patches = (extract(v, *places, size).reshape(len(rows), -1) for v in (pilot, noisy))
+        guides, patches = (
+            extract(v, *places, _SIZE).reshape(len(rows), -1) for v in (pilot, noisy)
+        )
         means = remove_means(patches)
-        guides = (guides - means[:, None]).reshape(len(rows), group, -1)
+        guides = (guides - means[:, None]).reshape(len(rows), _GROUP, -1)
         whiten = whiteners(guides @ floats(guides.mT), ridge)
-        weights = np.eye(group, dtype=np.float32) - ridge * (floats(whiten.mT) @ whiten)
-        filtered = (weights @ patches.reshape(guides.shape)).reshape(-1, size**2)
-        trust = 1 / np.maximum(energies(weights).ravel(), 1 / group)
-        return Estimates(filtered, *places, means.repeat(group), trust)
+        weights = np.eye(_GROUP, dtype=np.float32) - ridge * (floats(whiten.mT) @ whiten)
+        filtered = (weights @ patches.reshape(guides.shape)).reshape(-1, _SIZE**2)
+        trust = floats(1 / np.maximum(energies(weights).ravel(), 1 / _GROUP))
+        return Estimates(filtered, *places, means.repeat(_GROUP), trust)
 
-    grid = Grid.square(T["step"])
-    return aggregate(noisy.shape, size, grid, estimate, reach=matcher.radius, batch=32).average()
+    grid = Grid.square(_STEP)
+    return aggregate(noisy.shape, _SIZE, grid, estimate, reach=_RADIUS, batch=32).average()

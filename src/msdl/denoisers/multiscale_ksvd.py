@@ -24,11 +24,11 @@ from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats, floats
 from msdl.sparse.pursuit import Pursuit
 
-# For each patch side: the highest sigma that it serves, and the one its generic atoms are learnt at.
+# For each patch side: the highest sigma that it serves, and that of its generic atoms.
 _SIDES = {10: (7.5, 5), 12: (12.5, 8), 16: (37.5, 12), 20: (math.inf, 18)}
 _CONSTANT_PREFERENCE = 2.5
 _MAX_ATOMS = 96
-T = dict(q=0.8, pref=2.5, w=0, win=1000)
+_POOLED = {10: 4, 12: 4, 16: 16, 20: 64}
 
 
 def _by_quadrant(patches: Floats) -> Floats:
@@ -55,12 +55,14 @@ def _pursuit(large: Floats, small: Floats) -> Pursuit:
         return result.reshape(len(patches), 5 * count)
 
     atoms = floats(np.vstack([large, np.kron(np.eye(4, dtype=np.float32), small)]))
-    preference = floats(np.where(np.arange(5 * count) % count, 1, T["pref"]))
+    preference = floats(np.where(np.arange(5 * count) % count, 1, _CONSTANT_PREFERENCE))
     return Pursuit(atoms, order_recursive=True, preference=preference, correlate=correlate)
 
 
 def _bound(sigma: float, side: int, settings: MultiscaleCoding) -> float:
-    return float(sigma**2 * chdtri(side**2, 1 - (settings.quantile or T["q"])))
+    """Mairal et al. bound the error of a pool of patches; each patch here gets an equal share."""
+    pooled = _POOLED[side]
+    return float(sigma**2 * chdtri(pooled * side**2, 1 - settings.quantile) / pooled)
 
 
 def _round(
@@ -73,7 +75,10 @@ def _round(
     residuals = patches - codes.synthesise(pursuit.atoms)
     place, atom = np.divmod(codes.atoms, count)
     signal = codes.signals()
-    for atoms, mine, rows in ((large, place == 0, signal), (small, place > 0, 4 * signal + place - 1)):
+    for atoms, mine, rows in (
+        (large, place == 0, signal),
+        (small, place > 0, 4 * signal + place - 1),
+    ):
         errors = residuals.reshape(-1, atoms.shape[1])
         order = 1 + random.permutation(count - 1)
         update_atoms(atoms, errors, rows[mine], atom[mine], codes.values[mine], order)
@@ -82,7 +87,8 @@ def _round(
 
 def pretrain(examples: Examples, settings: MultiscalePretraining, start: None = None) -> Arrays:
     """Learn a generic dictionary for each patch side."""
-    random, model = np.random.default_rng(settings.learning_seed), {}
+    random = np.random.default_rng(settings.learning_seed)
+    model: Arrays = {}
     images = [view for image in examples.images for view in dihedral(image)]
     for side, (_, level) in _SIDES.items():
         large = _by_quadrant(overcomplete_dct(side, settings.atoms))

@@ -23,7 +23,7 @@ _PASSES = {
     50: (0.9, 0.2, 0.1),
     np.inf: (0.9, 0.2, 0.04, 0.03),
 }
-T = dict(alt=3)
+_RELABELLINGS = 3
 
 
 def _bounds(sigma: float, gain: float) -> list[float]:
@@ -45,6 +45,7 @@ def _fit(
         mine = labels == label
         return refit_transform(transforms[label], patches[mine], sparsities[mine], steps)
 
+    objective.append(Union(transforms, 0).costs(patches, sparsities).min(axis=0).sum(dtype=float))
     for done in range(rounds):
         steps = 24 if done + 1 < rounds / 3 else 12
         transforms = np.array(list(ordered_map(partial(refit, steps), range(len(transforms)))))
@@ -84,7 +85,7 @@ def denoise(noisy: Floats, sigma: float, settings: OctobosFitting, model: Arrays
 def _labels(union: Union, patches: Floats, bound: float) -> Array:
     """Alternate labels and sparsities, as learning does for its own patches."""
     labels: Array = union.costs(patches, np.full(len(patches), START_SPARSITY)).argmin(axis=0)
-    for _ in range(T["alt"]):
+    for _ in range(_RELABELLINGS):
         labels = union.costs(patches, union.approximate(patches, labels, bound)[1]).argmin(axis=0)
     return labels
 

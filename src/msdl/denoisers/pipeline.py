@@ -21,7 +21,9 @@ def _run(recipe: Recipe, stage: str, *data: Any, **more: Any) -> Any:
 
 def _examples(recipe: Recipe, images: Sequence[Floats], sigma: float) -> Examples:
     decomposed = images if "decompose" in recipe.method.stages else []
-    return Examples(images, sigma, [_run(recipe, "decompose", v, sigma)["modes"] for v in decomposed])
+    return Examples(
+        images, sigma, [_run(recipe, "decompose", v, sigma)["modes"] for v in decomposed]
+    )
 
 
 def pretrain(recipe: Recipe, clean: Sequence[Floats]) -> Model:
@@ -35,14 +37,18 @@ def starting_model(recipe: Recipe) -> Arrays | None:
     """What a method starts from when it is given no dictionary."""
     name = recipe.method.name
     if recipe.training != "noisy":
-        raise InputError(f"training '{recipe.training}' is for studies; learn a dictionary and pass it")
+        raise InputError(
+            f"training '{recipe.training}' is for studies; learn a dictionary and pass it"
+        )
     if not recipe.method.generic:
         return None
     if recipe.matches_shipped_model:
         return Model.load(recipe.method.shipped_model).arrays
     if recipe.needs_corpus:
         changed = ", ".join(recipe.settings["pretrain"].model_dump(exclude_defaults=True))
-        raise InputError(f"{name} ships a model for the default {changed} only: learn a dictionary and pass it")
+        raise InputError(
+            f"{name} ships a model for the default {changed} only: learn a dictionary and pass it"
+        )
     return pretrain(recipe, []).arrays
 
 

@@ -63,7 +63,7 @@ def _steering_kernels(guide: Floats) -> Callable[[Ints, Ints], Floats]:
 def _clusters(guide: Floats, settings: PlowDenoising) -> tuple[Array, Array]:
     """Label each patch by geometry, and sum each cluster's moments of (patch - 128, 1)."""
     features, random = _steering_kernels(guide), np.random.default_rng(settings.learning_seed)
-    labels = np.zeros(np.subtract(guide.shape, _SIZE - 1), np.uint8)
+    labels = np.zeros((len(guide) - _SIZE + 1, guide.shape[1] - _SIZE + 1), np.uint8)
     drawn = np.sort(random.choice(labels.size, min(settings.patches, labels.size), replace=False))
     parts = (np.divmod(drawn[span], labels.shape[1]) for span in spans(len(drawn), _BATCH))
     examples = np.concatenate(list(ordered_map(lambda places: features(*places), parts)))
@@ -101,7 +101,11 @@ def _filter(
     moments /= np.maximum(moments[:, -1:, -1:], 1)
     shifts = moments[:, -1, :-1]
     powers, axes = np.linalg.eigh(moments[:, :-1, :-1] - shifts[:, :, None] * shifts[:, None])
-    powers, axes, means = floats(np.maximum(powers - variance, 1e-4)), floats(axes), floats(shifts + 128)
+    powers, axes, means = (
+        floats(np.maximum(powers - variance, 1e-4)),
+        floats(axes),
+        floats(shifts + 128),
+    )
     inverse_axes = floats(axes.swapaxes(1, 2))
     squared_axes = inverse_axes**2
     matcher = Matcher(guide, _SIZE, settings.radius)
@@ -116,7 +120,9 @@ def _filter(
             weights *= close.sum(axis=1, keepdims=True)
         patches = np.empty((len(rows), _PIXELS), np.float32)
         for span in spans(len(rows), 64):
-            similar = extract(noisy, matches.rows[span].ravel(), matches.columns[span].ravel(), _SIZE)
+            similar = extract(
+                noisy, matches.rows[span].ravel(), matches.columns[span].ravel(), _SIZE
+            )
             patches[span] = np.vecmat(weights[span], similar.reshape(*weights[span].shape, -1))
         certainty, totals = np.empty_like(patches), weights.sum(axis=1, keepdims=True)
         for label, mine in members(labels[rows, columns]):

@@ -23,7 +23,9 @@ def stages_for(method: Method, name: str, prefix: str = "") -> tuple[str, list[s
     """
     classes = setting_classes(method)
     stage, _, field = name.rpartition(".")
-    owners = [key for key, kind in classes.items() if field in kind.model_fields and stage in ("", key)]
+    owners = [
+        key for key, kind in classes.items() if field in kind.model_fields and stage in ("", key)
+    ]
     if not owners:
         known = {field for kind in classes.values() for field in kind.model_fields}
         raise unknown_name("setting", name, known, prefix)
@@ -46,7 +48,9 @@ class Recipe:
             field, owners = stages_for(method, str(key), prefix)
             for stage in owners:
                 values[stage][field] = value
-        return cls(method, {stage: validate(classes[stage], values[stage], prefix) for stage in classes})
+        return cls(
+            method, {stage: validate(classes[stage], values[stage], prefix) for stage in classes}
+        )
 
     def value(self, name: str) -> Any:
         field, owners = stages_for(self.method, name)
@@ -63,7 +67,10 @@ class Recipe:
 
     @property
     def matches_shipped_model(self) -> bool:
-        return self.method.generic and self.settings["pretrain"] == self.method.stages["pretrain"].settings()
+        return (
+            self.method.generic
+            and self.settings["pretrain"] == self.method.stages["pretrain"].settings()
+        )
 
     @property
     def min_side(self) -> int:

@@ -51,15 +51,21 @@ class Method:
         return Path(__file__).parent / "models" / f"{self.name}.npz"
 
 
-def _stages(module: str, learn: type[Strict] | None = None, **stages: type[Strict]) -> dict[str, Stage]:
+def _stages(
+    module: str, learn: type[Strict] | None = None, **stages: type[Strict]
+) -> dict[str, Stage]:
     named = {name: Stage(f"msdl.denoisers.{module}:{name}", kind) for name, kind in stages.items()}
     if learn:
         named["pretrain"] = named["adapt"] = Stage(f"msdl.denoisers.{module}:learn", learn)
-    return {name: named[name] for name in ("decompose", "pretrain", "adapt", "denoise") if name in named}
+    return {
+        name: named[name] for name in ("decompose", "pretrain", "adapt", "denoise") if name in named
+    }
 
 
 _ALL = (
-    Method("dct", "DCT", "OMP over the overcomplete DCT", _stages("dct", denoise=s.DctDenoising), 5),
+    Method(
+        "dct", "DCT", "OMP over the overcomplete DCT", _stages("dct", denoise=s.DctDenoising), 5
+    ),
     Method(
         "gsm",
         "GSM",

@@ -52,7 +52,9 @@ def decompose(image: Floats, sigma: float, settings: Decomposition) -> Arrays:
 def refined_atoms(examples: Examples, settings: RemdLearning) -> Floats:
     """The refined dictionary, at the IMFs' amplitudes. The DCT fills in if the IMFs run out."""
     size, wanted = settings.patch_size, settings.atoms
-    raw = raw_atoms([imf for modes in examples.modes for imf in modes[:-1]], size, min(size // 2, 8))
+    raw = raw_atoms(
+        [imf for modes in examples.modes for imf in modes[:-1]], size, min(size // 2, 8)
+    )
     if settings.selection == "one-per-group" and len(raw):
         return raw[select_atoms(raw, None)]
     atoms = raw[select_atoms(raw, wanted, settings.max_correlation)]
@@ -63,7 +65,9 @@ def learn_tolerance(base: Floats, patches: Floats, sigma: float, settings: RemdL
     weights = settings.model_dump(include={"alpha", "beta", "gamma", "tau"})
     problem, rounds = Tolerance(patches, base, **weights), settings.iterations
     if settings.scheme in ("proximal", "printed"):
-        model = problem.learn_proximally(50 if rounds is None else rounds, settings.scheme == "printed")
+        model = problem.learn_proximally(
+            50 if rounds is None else rounds, settings.scheme == "printed"
+        )
     else:
         rounds = 0 if settings.scheme == "none" else 10 if rounds is None else rounds
         model = problem.learn_with_omp(rounds, *training_bounds(settings, sigma))

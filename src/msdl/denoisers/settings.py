@@ -134,6 +134,7 @@ class HierarchicalDenoising(TreeCoding):
     coding_lambda: Positive | None = Field(None, description="lambda / sigma in Eq. 4")
     steps: Count | None = Field(None, description="solver steps; 8 for ADMM, 60 for FISTA")
     refit: bool = Field(True, description="refit the coefficients on the chosen atoms")
+    restore: bool = Field(True, description="give back the residual that noise cannot explain")
     weighting: bool = Field(True, description="weigh patches by sparsity and a Gaussian window")
     one_in: Count = Field(3, description="code one patch in this many")
 
@@ -145,8 +146,8 @@ class MultiscalePretraining(Generic):
 
 
 class MultiscaleCoding(Strict):
-    quantile: Annotated[Positive, Field(lt=1)] | None = Field(
-        None, description="chi-squared quantile of the error bound"
+    quantile: Annotated[Positive, Field(lt=1)] = Field(
+        0.93, description="chi-squared quantile of the error bound"
     )
 
 
@@ -181,8 +182,8 @@ class GsmDenoising(Strict):
 
 class EpllPretraining(Seeded):
     components: Annotated[Count, Field(le=1024)] = Field(200, description="Gaussians")
-    em_steps: Count = Field(600, description="mini-batch EM steps")
-    generic_patches: Count = Field(30_000, description="fresh clean patches in each step")
+    em_steps: Count = Field(300, description="mini-batch EM steps")
+    generic_patches: Count = Field(25_000, description="fresh clean patches in each step")
 
 
 class EpllDenoising(Strict):
@@ -199,10 +200,10 @@ class PlowDenoising(Seeded):
 
 class HybridPretraining(Seeded):
     passes: Annotated[Count, Field(le=16)] = Field(4, description="passes over the two scales")
-    gradient_steps: Count = Field(30_000, description="Adam steps")
+    gradient_steps: Count = Field(20_000, description="Adam steps")
 
 
 class HybridDenoising(Strict):
     nonlocal_share: Annotated[NonNegative, Field(le=1)] = Field(
-        0.5, description="weight of the last non-local estimate in the result"
+        0.4, description="weight of the last non-local estimate in the result"
     )

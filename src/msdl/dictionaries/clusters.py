@@ -9,7 +9,9 @@ from scipy.cluster.vq import kmeans2
 from msdl.runtime.arrays import Array, Floats, Ints
 
 
-def kmeans(points: Floats, count: int, steps: int, random: np.random.Generator) -> tuple[Floats, Array]:
+def kmeans(
+    points: Floats, count: int, steps: int, random: np.random.Generator
+) -> tuple[Floats, Array]:
     """Return centres and labels, from one random start. Clusters may end up empty."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         centres, labels = kmeans2(

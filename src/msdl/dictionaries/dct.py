@@ -10,8 +10,8 @@ from msdl.runtime.arrays import Array, Floats, floats
 
 def dct_matrix(size: int) -> Array:
     """The orthonormal 1-D DCT-II."""
-    matrix: Array = np.cos(np.pi * np.outer(np.arange(size), np.arange(size) + 0.5) / size)
-    return matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
+    matrix = np.cos(np.pi * np.outer(np.arange(size), np.arange(size) + 0.5) / size)
+    return np.asarray(matrix / np.linalg.norm(matrix, axis=1, keepdims=True))
 
 
 def _square_by_frequency(lines: Array) -> Floats:

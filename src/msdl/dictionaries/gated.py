@@ -39,14 +39,18 @@ def steps_of(model: Mapping[str, Tensor]) -> list[tuple[Scale, dict[str, Tensor]
     return [(SCALES[number % len(SCALES)], steps[number]) for number in sorted(steps)]
 
 
-def correction(step: Mapping[str, Tensor], estimate: Tensor, residual: Tensor, level: Tensor) -> Tensor:
+def correction(
+    step: Mapping[str, Tensor], estimate: Tensor, residual: Tensor, level: Tensor
+) -> Tensor:
     """Map mean-free patches of the estimate, and patches of the residual, to corrections."""
     code = estimate @ step["analysis"]
     code = code / (2 + abs(code))
     missed = residual @ step["detection"]
     activity = abs(code) @ step["strength"] + (code * missed) @ step["agreement"]
     context = (activity + (step["bias"][0] + level * step["bias"][1])).clip(min=0)
-    return (missed * (context @ step["restore"]) + code * (context @ step["amplify"])) @ step["atoms"]
+    return (missed * (context @ step["restore"]) + code * (context @ step["amplify"])) @ step[
+        "atoms"
+    ]
 
 
 def initial_model(passes: int, random: np.random.Generator) -> Arrays:
@@ -56,7 +60,14 @@ def initial_model(passes: int, random: np.random.Generator) -> Arrays:
         atoms = orthonormal_dct(size)[np.arange(1, count + 1) % size**2]
         spreads = {"strength": 0.5 / count**0.5, "agreement": 0.2 / count**0.5}
         spreads |= {"restore": 0.002, "amplify": 0.002}
-        step = {name: random.normal(0, spread, (count, count)) for name, spread in spreads.items()}
-        step |= {"analysis": atoms.T, "detection": atoms.T, "atoms": atoms, "bias": np.zeros((2, count))}
+        step: Arrays = {
+            name: random.normal(0, spread, (count, count)) for name, spread in spreads.items()
+        }
+        step |= {
+            "analysis": atoms.T,
+            "detection": atoms.T,
+            "atoms": atoms,
+            "bias": np.zeros((2, count)),
+        }
         model |= {f"{name}_{number}": floats(weights).copy() for name, weights in step.items()}
     return model

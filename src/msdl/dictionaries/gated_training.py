@@ -55,11 +55,11 @@ def _coverage(scale: Scale) -> Tensor:
 
 
 def _refine(model: dict[str, Tensor], noisy: Tensor, estimate: Tensor, level: Tensor) -> Tensor:
-    for scale, step in steps_of({name: weights.bfloat16() for name, weights in model.items()}):
+    for scale, step in steps_of(model):
         own, missed = (_Linear.apply(v, scale, _cut, _paste) for v in (estimate, noisy - estimate))
         centred = own - own.mean(dim=-1, keepdim=True)
-        change = correction(step, centred.bfloat16(), missed.bfloat16(), level.bfloat16())
-        estimate = estimate + _Linear.apply(change.float(), scale, _paste, _cut) / _coverage(scale)
+        change = correction(step, centred, missed, level)
+        estimate = estimate + _Linear.apply(change, scale, _paste, _cut) / _coverage(scale)
     return estimate
 
 
@@ -70,12 +70,16 @@ def train(
     model = {name: torch.tensor(weights, requires_grad=True) for name, weights in start.items()}
     optimiser = torch.optim.Adam(model.values(), betas=(0.9, 0.99), fused=True)
     for progress in np.arange(steps) / steps:
-        optimiser.param_groups[0]["lr"] = _RATE * np.interp(progress, [0, 0.02, 0.3, 1], [0.02, 1, 1, 0])
+        optimiser.param_groups[0]["lr"] = _RATE * np.interp(
+            progress, [0, 0.02, 0.3, 1], [0.02, 1, 1, 0]
+        )
         sigmas, crops = np.empty((_BATCH, 1, 1), np.float32), []
         for n, pick in enumerate(random.integers(len(examples), size=_BATCH)):
             sigmas[n], stack = examples[pick]
             top, left = random.integers(np.subtract(stack.shape[1:], CROP - 1))
-            crop = np.rot90(stack[:, top : top + CROP, left : left + CROP], random.integers(4), (1, 2))
+            crop = np.rot90(
+                stack[:, top : top + CROP, left : left + CROP], int(random.integers(4)), (1, 2)
+            )
             crops.append(crop / sigmas[n])
         clean, noisy, first = torch.from_numpy(np.stack(crops, axis=1))
         error = _refine(model, noisy, first, torch.from_numpy(noise_level(sigmas))) - clean

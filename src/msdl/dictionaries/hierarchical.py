@@ -23,7 +23,7 @@ class Layout:
 
     @classmethod
     def random(cls, tree: Tree, size: int, random: np.random.Generator) -> "Layout":
-        """Embed each node in a random quadrant of its parent's cell, all quadrants equally often."""
+        """Embed each node in a random quadrant of its parent's cell, each equally often."""
         depth = int(tree.levels.max())
         if size % 2**depth or size >> depth < 2:
             raise InputError(f"patch_size {size} cannot be halved {depth} times")

@@ -28,7 +28,13 @@ def update_atoms(
 
 @kernel
 def _sweep(
-    atoms: Floats, residuals: Floats, rows: Ints, values: Floats, ends: Ints, order: Ints, steps: int
+    atoms: Floats,
+    residuals: Floats,
+    rows: Ints,
+    values: Floats,
+    ends: Ints,
+    order: Ints,
+    steps: int,
 ) -> None:
     length = atoms.shape[1]
     for j in order:
@@ -60,7 +66,9 @@ def _sweep(
 def replace_idle(atoms: Floats, used: Ints, signals: Floats, residuals: Floats, keep: int) -> None:
     """Replace rarely used and duplicated atoms, but not the first `keep`, by ill-fitted signals."""
     duplicated = (np.abs(np.tril(atoms @ atoms.T, -1)) > 0.99).any(axis=1)
-    idle = keep + np.flatnonzero((duplicated | (np.bincount(used, minlength=len(atoms)) < 4))[keep:])
+    idle = keep + np.flatnonzero(
+        (duplicated | (np.bincount(used, minlength=len(atoms)) < 4))[keep:]
+    )
     worst: Array = np.argsort(-energies(residuals))[: len(idle)]
     worst = worst[energies(signals[worst]) > 1e-6]
     atoms[idle[: len(worst)]] = unit_rows(signals[worst])

@@ -15,7 +15,8 @@ from msdl.runtime.simd import WIDE, load_part, store_part
 from msdl.runtime.threads import ordered_map, spans
 
 BATCH = 256
-_VARIANCE_FLOOR = 0.1
+_VARIANCE_FLOOR = 1
+_IMAGINED = 10
 
 
 @kernel
@@ -62,21 +63,36 @@ def _moments(patches: Floats, belong: Callable[[slice, Floats], Floats]) -> tupl
     def measure(piece: slice) -> Array:
         products = pair_products(patches[piece])
         membership = belong(piece, products)
-        return np.c_[membership.sum(axis=0), membership.T @ products]
+        return np.column_stack([membership.sum(axis=0), membership.T @ products])
 
     sums = np.asarray(sum(ordered_map(measure, spans(len(patches), 8 * BATCH))), float)
     return sums[:, 0] / len(patches), sums[:, 1:] / len(patches)
 
 
+def _covariances(shares: Array, moments: Array, count: float) -> Array:
+    """Blend in a few imagined patches of the average shape, at each component's own contrast.
+
+    A component fitted to fewer patches than pixels would explain no fresh patch, and die.
+    """
+    own, average = symmetric(moments / shares[:, None]), symmetric(moments.sum(axis=0)[None])
+    typical = average * (np.linalg.trace(own) / np.linalg.trace(average))[:, None, None]
+    imagined = (_IMAGINED / (_IMAGINED + count * shares))[:, None, None]
+    return np.asarray(own + imagined * (typical - own))
+
+
 def fit_mixture(draw: Callable[[], Floats], components: int, steps: int) -> tuple[Array, Array]:
     """Return the shares and the covariances' upper triangles. `draw` gives fresh patches."""
     patches = draw()
-    groups = np.argsort(np.argsort(energies(patches))) * components // len(patches)
+    patches = patches[np.argsort(energies(patches))]
+    # Start with few flat components: many would split their share, and lose to noisy ones.
+    contrast = np.cumsum(energies(patches) ** 0.25 + 1, dtype=float)
+    groups = np.minimum(components * contrast / contrast[-1], components - 1).astype(int)
     one_hot = np.eye(components, dtype=np.float32)
     shares, moments = _moments(patches, lambda piece, _: one_hot[groups[piece]])
-    shares += 1e-9
+    shares, moments = shares + 1e-9, moments + 1e-12
+    covariances = _covariances(shares, moments, len(patches))
     for step in range(steps):
-        mixture = Mixture(shares, symmetric(moments / shares[:, None]), _VARIANCE_FLOOR)
+        mixture = Mixture(shares, covariances, _VARIANCE_FLOOR)
 
         def posterior(_: slice, products: Floats, mixture: Mixture = mixture) -> Floats:
             scores = mixture.log_likelihoods(products)
@@ -84,7 +100,8 @@ def fit_mixture(draw: Callable[[], Floats], components: int, steps: int) -> tupl
             return floats(odds / odds.sum(axis=1, keepdims=True))
 
         new_shares, new_moments = _moments(draw(), posterior)
-        rate = np.interp(step / steps, [0, 0.5, 0.8, 1], [0.5, 0.3, 0.1, 0.02])
+        rate = np.interp(step / steps, [0, 0.5, 0.8, 1], [0.3, 0.2, 0.08, 0.02])
         shares += rate * (new_shares + 1e-9 - shares)
         moments += rate * (new_moments - moments)
-    return shares, moments / shares[:, None]
+        covariances = _covariances(shares, moments, len(patches) / rate)
+    return shares, covariances[:, *np.triu_indices(patches.shape[1])]

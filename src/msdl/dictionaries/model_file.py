@@ -24,7 +24,11 @@ class Model:
     arrays: Arrays
 
     def save(self, path: str | Path) -> None:
-        header = {"format_version": FORMAT_VERSION, "method": self.method, "settings": self.settings}
+        header = {
+            "format_version": FORMAT_VERSION,
+            "method": self.method,
+            "settings": self.settings,
+        }
         write_arrays(path, self.arrays | {"header": np.array(json.dumps(header))})
 
     @classmethod
@@ -32,13 +36,18 @@ class Model:
         try:
             arrays = read_arrays(path)
             header = json.loads(str(arrays.pop("header")))
-            version, model = header["format_version"], cls(header["method"], header["settings"], arrays)
+            version, model = (
+                header["format_version"],
+                cls(header["method"], header["settings"], arrays),
+            )
         except OSError as error:
             raise InputError(f"{path}: {error.strerror or error}") from error
         except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path}: not a dictionary saved by msdl, or cut short") from error
         if version != FORMAT_VERSION:
             raise InputError(f"{path}: format version {version} needs a newer msdl")
-        if not all(array.dtype.kind in "biuf" and np.isfinite(array).all() for array in arrays.values()):
+        if not all(
+            array.dtype.kind in "biuf" and np.isfinite(array).all() for array in arrays.values()
+        ):
             raise InputError(f"{path}: holds values that are not finite numbers")
         return model

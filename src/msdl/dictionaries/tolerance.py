@@ -17,7 +17,9 @@ _RHO, _CODE_FLOOR, _ROW_FLOOR = 1.2, 0.3, 0.5  # rho, a and b of Section 5.1
 _SWEEPS = 10
 
 
-def threshold_steps(patches: Floats, atoms: Floats, codes: Floats, alpha: float, steps: int) -> Floats:
+def threshold_steps(
+    patches: Floats, atoms: Floats, codes: Floats, alpha: float, steps: int
+) -> Floats:
     """Eq. 14-16, repaired: theta bounds the Lipschitz constant, and T is a hard threshold."""
     theta = max(_RHO * float(np.linalg.eigvalsh(atoms.T @ atoms)[-1]), _CODE_FLOOR)
     descent, cutoff = floats(atoms.T / theta), (2 * alpha / theta) ** 0.5
@@ -25,7 +27,7 @@ def threshold_steps(patches: Floats, atoms: Floats, codes: Floats, alpha: float,
     def iterate(span: slice) -> Floats:
         current = codes[span]
         for _ in range(steps):
-            current = current + (patches[span] - current @ atoms) @ descent
+            current = floats(current + (patches[span] - current @ atoms) @ descent)
             current *= np.abs(current) > cutoff
         return current
 
@@ -50,7 +52,9 @@ class Tolerance:
         penalties = self.beta / 2 * coherence + self.gamma * np.abs(tolerance).sum(dtype=float)
         return float(error / 2 + self.alpha * nonzeros + penalties)
 
-    def sweep(self, tolerance: Floats, fitted: Floats, sweeps: int, delta: Array | None = None) -> None:
+    def sweep(
+        self, tolerance: Floats, fitted: Floats, sweeps: int, delta: Array | None = None
+    ) -> None:
         """Update B row by row, in place (Eq. 17-19); by default with a step that descends."""
         products, targets = fitted.T @ fitted, self.patches.T @ fitted
         if delta is None:
@@ -90,7 +94,9 @@ class Tolerance:
             objective.append(self.objective(tolerance, fitted, int(np.count_nonzero(codes))))
         return {"tolerance": tolerance, "objective": np.array(objective)}
 
-    def _printed_step(self, tolerance: Floats, atoms: Floats, codes: Floats) -> tuple[Floats, Array]:
+    def _printed_step(
+        self, tolerance: Floats, atoms: Floats, codes: Floats
+    ) -> tuple[Floats, Array]:
         """Eq. 15, 16 and 18 to the letter."""
         spread = float(np.linalg.norm(tolerance.T @ tolerance))
         theta = max(_RHO * spread, _CODE_FLOOR)
@@ -102,13 +108,23 @@ class Tolerance:
 
 @kernel
 def _sweep_rows(
-    tolerance: Floats, slopes: Floats, steps: Floats, base: Floats, beta: float, gamma: float, guard: float
+    tolerance: Floats,
+    slopes: Floats,
+    steps: Floats,
+    base: Floats,
+    beta: float,
+    gamma: float,
+    guard: float,
 ) -> None:
     for i in range(len(tolerance)):
         overlaps = tolerance @ tolerance[i]
         overlaps[i] = 0
-        moved = tolerance[i] - steps[i] * (slopes[i] + np.float32(2 * beta) * (overlaps @ tolerance))
-        moved = np.sign(moved) * np.maximum(np.abs(moved) - np.float32(gamma * steps[i]), np.float32(0))
+        moved = tolerance[i] - steps[i] * (
+            slopes[i] + np.float32(2 * beta) * (overlaps @ tolerance)
+        )
+        moved = np.sign(moved) * np.maximum(
+            np.abs(moved) - np.float32(gamma * steps[i]), np.float32(0)
+        )
         norm = np.sqrt(np.sum(moved * moved))
         adjusted, original = base @ moved, base[:, i].copy()
         lengths = np.sqrt((adjusted @ adjusted) * (original @ original))

@@ -6,7 +6,17 @@ from msdl.dictionaries.clusters import members
 from msdl.patches.extraction import energies
 from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import kernel
-from msdl.runtime.simd import absolute, bits, lane_numbers, largest, load, lowest_bit, store, total, where
+from msdl.runtime.simd import (
+    absolute,
+    bits,
+    lane_numbers,
+    largest,
+    load,
+    lowest_bit,
+    store,
+    total,
+    where,
+)
 from msdl.runtime.threads import spans
 
 SIZE = 8
@@ -82,7 +92,7 @@ class Union:
         return np.array(removed) + np.outer(self.penalties, energies(patches))
 
     def approximate(self, patches: Floats, labels: Array, bound: float) -> tuple[Floats, Ints]:
-        """Return each patch's sparsest estimate within the squared error bound, and its sparsity."""
+        """Each patch's sparsest estimate within the squared error bound, and its sparsity."""
         estimates, sparsities = np.empty_like(patches), np.empty(len(patches), np.int64)
         for label, mine in members(labels):
             own, synthesis = patches[mine], self.synthesis[label]

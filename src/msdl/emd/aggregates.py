@@ -12,7 +12,7 @@ from msdl.emd.bilateral import MARGIN, RADIUS, TAPS
 from msdl.runtime.aligned import aligned_zeros
 from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import inlined, kernel
-from msdl.runtime.simd import load, load_part, splat, store, store_part, total
+from msdl.runtime.simd import load, load_part, load_short, prefetch, splat, store, store_part, total
 
 TILE = 8
 _BASIS = TILE + 2 * RADIUS  # side of a basis vector
@@ -29,13 +29,15 @@ class Aggregates(NamedTuple):
     rough: Floats
 
     @classmethod
-    def of(cls, image: Floats, weights: Floats, tonal: float) -> "Aggregates":
+    def of(cls, image: Floats, weights: Array, tonal: float) -> "Aggregates":
         height, width = -(-np.array(image.shape) // TILE)
         filled = np.full((height * TILE, width * TILE), np.inf, np.float32)
         filled[: image.shape[0], : image.shape[1]] = image
         pixels = filled.reshape(height, TILE, width, TILE).swapaxes(1, 2).reshape(-1, TILE**2)
         starts, floors = _cut(np.sort(pixels), tonal)
-        tiles = np.stack(np.divmod(np.repeat(np.arange(len(pixels)), np.diff(starts)), width), axis=1)
+        tiles = np.stack(
+            np.divmod(np.repeat(np.arange(len(pixels)), np.diff(starts)), width), axis=1
+        )
         return cls(starts, tiles, *_smooth(weights, pixels, starts, floors, tiles))
 
     def system(self, pins: Floats, smoothness: float) -> tuple[Ints, Ints, Floats]:
@@ -65,7 +67,7 @@ def _cut(ordered: Floats, tonal: float) -> tuple[Ints, Floats]:
 
 
 @inlined
-def _filtered_row(weights: Floats, y: int, x: int, source: Floats, row: int, inset: int) -> Array:
+def _filtered_row(weights: Array, y: int, x: int, source: Floats, row: int, inset: int) -> Array:
     """One row of W times a window whose top `inset` and bottom `inset` rows are zero."""
     sums = splat(0, _ROW)
     if 0 <= y < len(weights):
@@ -73,14 +75,15 @@ def _filtered_row(weights: Floats, y: int, x: int, source: Floats, row: int, ins
             line = splat(0, _ROW)
             for j in range(TAPS):
                 neighbours = load(source, (row + i - RADIUS, j), _ROW)
-                line += load(weights, (y, i * TAPS + j, x), _ROW) * neighbours
+                prefetch(weights, (y, i * TAPS + j, x + 2 * _ROW))
+                line += load_short(weights, (y, i * TAPS + j, x), _ROW) * neighbours
             sums += line
     return sums  # type: ignore[no-any-return]
 
 
 @kernel
 def _smooth(
-    weights: Floats, pixels: Floats, starts: Ints, floors: Floats, tiles: Ints
+    weights: Array, pixels: Floats, starts: Ints, floors: Floats, tiles: Ints
 ) -> tuple[Floats, Floats]:
     basis = np.empty((len(floors), _BASIS, _BASIS), np.float32)
     rough = aligned_zeros(len(floors) * _ROUGH, _ROW).reshape(len(floors), _ROUGH, _ROW)
@@ -106,7 +109,7 @@ def _smooth(
 
 @inlined
 def _overlap(first: Floats, a: int, second: Floats, b: int, down: int, across: int) -> float:
-    """The dot product of two square patches, the second lying `down` and `across` from the first."""
+    """The dot product of two square patches, the second `down` and `across` from the first."""
     side, sums = first.shape[1], splat(0, _ROW)
     shared = side - abs(across)
     for row in range(side - down if shared > 0 else 0):
@@ -133,11 +136,15 @@ def _galerkin(
         (tile_row, tile_column), (top, left) = tiles[a], _corner(tiles, a)
         for e in range(2):
             for row in range(_BASIS):
-                line = load_part(basis, (a, row, 0), _ROW, _BASIS) * load(pins, (e, top + row, left), _ROW)
+                line = load_part(basis, (a, row, 0), _ROW, _BASIS) * load(
+                    pins, (e, top + row, left), _ROW
+                )
                 store_part(pinned, (e, row, 0), line, _BASIS)
         for row in range(tile_row, min(tile_row + _REACH + 1, height)):
             first = starts[row * width + max(tile_column - _REACH, 0)]
-            for b in range(max(first, a), starts[row * width + min(tile_column + _REACH + 1, width)]):
+            for b in range(
+                max(first, a), starts[row * width + min(tile_column + _REACH + 1, width)]
+            ):
                 down, across = (row - tile_row) * TILE, (tiles[b, 1] - tile_column) * TILE
                 shared = smoothness * _overlap(rough, a, rough, b, down, across)
                 for e in range(2):

@@ -1,7 +1,8 @@
 """The bilateral filter W of Chen et al.'s Eq. 1-2, and the operator of Eq. 4, matrix-free.
 
 Images live in frames with zero margins, so that no kernel tests for a border. W is stored as
-(row, offset, frame column).
+(row, offset, frame column), in 16 bits because reading it is what the solver waits for. Its
+centre weight takes up the rounding, so that rows still sum to one.
 """
 
 import numpy as np
@@ -9,7 +10,19 @@ import numpy as np
 from msdl.runtime.aligned import aligned_zeros, round_up
 from msdl.runtime.arrays import Array, Floats, floats
 from msdl.runtime.compiled import kernel
-from msdl.runtime.simd import LANES, exponential, lane_numbers, load, maximum, splat, store, where
+from msdl.runtime.simd import (
+    LANES,
+    exponential,
+    lane_numbers,
+    load,
+    load_short,
+    maximum,
+    prefetch,
+    splat,
+    store,
+    store_short,
+    where,
+)
 
 RADIUS = 5
 TAPS = 2 * RADIUS + 1
@@ -29,14 +42,17 @@ def framed(images: Array, fill: float = 0) -> Floats:
     return frames
 
 
-def bilateral_weights(image: Floats, spatial: float, tonal: float, out: Floats | None = None) -> Floats:
+def bilateral_weights(
+    image: Floats, spatial: float, tonal: float, out: Array | None = None
+) -> Array:
     """Eq. 2, without the centre and outside pixels, each row scaled to sum to one.
 
     `out` is an earlier result for an image of this shape, to be overwritten.
     """
     frame = framed(image[None], _ABSENT)[0]
     if out is None:
-        out = aligned_zeros(len(image) * TAPS**2, frame.shape[1]).reshape(len(image), TAPS**2, -1)
+        words = aligned_zeros(len(image) * TAPS**2, frame.shape[1] // 2)
+        out = words.view(np.uint16).reshape(len(image), TAPS**2, -1)
     squares = np.arange(-RADIUS, RADIUS + 1) ** 2
     closeness = floats(-np.add.outer(squares, squares).ravel() / (2 * spatial**2))
     closeness[TAPS**2 // 2] = -1e30
@@ -45,7 +61,9 @@ def bilateral_weights(image: Floats, spatial: float, tonal: float, out: Floats |
 
 
 @kernel
-def _fill_weights(weights: Floats, frame: Floats, width: int, closeness: Floats, scale: np.float32) -> None:
+def _fill_weights(
+    weights: Array, frame: Floats, width: int, closeness: Floats, scale: np.float32
+) -> None:
     work = aligned_zeros(TAPS * TAPS, _PAIR)
     for y in range(len(weights)):
         for x in range(MARGIN, MARGIN + width, _PAIR):
@@ -63,12 +81,17 @@ def _fill_weights(weights: Floats, frame: Floats, width: int, closeness: Floats,
                 store(work, (k, 0), weight)
                 sums += weight
             share = where(lane_numbers(_PAIR) < MARGIN + width - x, 1 / sums, 0)
+            missing = sums * share
             for k in range(TAPS * TAPS):
-                store(weights, (y, k, x), load(work, (k, 0), _PAIR) * share)
+                store_short(weights, (y, k, x), load(work, (k, 0), _PAIR) * share)
+                missing -= load_short(weights, (y, k, x), _PAIR)
+            store_short(weights, (y, TAPS * TAPS // 2, x), missing)
 
 
 @kernel
-def apply_system(weights: Floats, width: int, pins: Floats, smoothness: float, pair: Floats, out: Floats) -> None:
+def apply_system(
+    weights: Array, width: int, pins: Floats, smoothness: float, pair: Floats, out: Floats
+) -> None:
     """Set `out` to (P + lambda (I - W)'(I - W)) `pair`, for both envelopes in one pass over W."""
     end = MARGIN + width
     for e in range(2):
@@ -86,7 +109,7 @@ def apply_system(weights: Floats, width: int, pins: Floats, smoothness: float, p
             for x in range(MARGIN, end, _PAIR):
                 upper, lower = load(rough, (0, x), _PAIR), load(rough, (1, x), _PAIR)
                 for j in range(TAPS):
-                    weight = load(weights, (y, i * TAPS + j, x), _PAIR)
+                    weight = load_short(weights, (y, i * TAPS + j, x), _PAIR)
                     upper -= weight * load(pair, (0, row, x + j - RADIUS), _PAIR)
                     lower -= weight * load(pair, (1, row, x + j - RADIUS), _PAIR)
                 store(rough, (0, x), upper)
@@ -102,7 +125,8 @@ def apply_system(weights: Floats, width: int, pins: Floats, smoothness: float, p
                 upper, lower = load(out, (0, row, x), _PAIR), load(out, (1, row, x), _PAIR)
                 for j in range(TAPS):
                     source = x - j + RADIUS
-                    weight = load(weights, (y, i * TAPS + j, source), _PAIR)
+                    prefetch(weights, (y + 1, i * TAPS + j, x))
+                    weight = load_short(weights, (y, i * TAPS + j, source), _PAIR)
                     upper -= weight * load(rough, (0, source), _PAIR)
                     lower -= weight * load(rough, (1, source), _PAIR)
                 store(out, (0, row, x), upper)

@@ -4,6 +4,8 @@ One band over a whole image costs the fourth power of its side. Strips of bounde
 time and memory proportional to the pixel count; an image up to 512 pixels wide is one strip.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.linalg import lapack
 
@@ -23,7 +25,7 @@ class CoarseSolver:
         edges = np.linspace(0, width, count + 1)
         edges[[0, -1]] = -np.inf, np.inf
         self.strips = []
-        for left, right in zip(edges[:-1], edges[1:], strict=True):
+        for left, right in pairwise(edges):
             # Tapers whose squares sum to one keep the preconditioner symmetric and unbiased.
             depth = np.clip(np.minimum(across + 0.5 - left, right - across - 0.5) / _OVERLAP, -1, 1)
             inside = depth > -1

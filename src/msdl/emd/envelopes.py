@@ -10,7 +10,9 @@ from msdl.runtime.arrays import Array, Floats, floats
 
 # Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
 TETHER = 1e-6
-_SETTLED = 0.02  # RMS step in grey levels. The residual is no guide to the error here.
+# The residual is no guide to the error here. The RMS step is, in grey levels, once multiplied by
+# the steps so far: the slower the convergence, the more error a small step leaves.
+_SETTLED = 0.3
 _MAX_STEPS = 500
 
 
@@ -25,7 +27,7 @@ class EnvelopeSolver:
 
     def __init__(self, spatial: float, tonal: float, smoothness: float) -> None:
         self.spatial, self.tonal, self.smoothness = spatial, tonal, smoothness
-        self.weights: Floats | None = None
+        self.weights: Array | None = None
         self.steps = 0
 
     def solve(self, image: Floats, marks: Array) -> Floats:
@@ -40,7 +42,7 @@ class EnvelopeSolver:
         residual = framed((marks + TETHER) * (image - level))
         solution, direction, smoothed, pushed = (framed(0 * marks) for _ in range(4))
         alignment, settled = np.ones((2, 1, 1), np.float32), 0
-        for _ in range(_MAX_STEPS):
+        for step in range(1, _MAX_STEPS):
             np.multiply(residual, scaling, out=smoothed)
             add_prolonged(*space, coarse.solve(restrict(*space, residual)), smoothed)
             previous, alignment = alignment, _dots(residual, smoothed)
@@ -52,7 +54,8 @@ class EnvelopeSolver:
             residual -= pushed
             solution += np.multiply(direction, length, out=smoothed)
             self.steps += 1
-            settled = settled + 1 if _dots(smoothed, smoothed).max() < _SETTLED**2 * image.size else 0
+            moved = np.sqrt(_dots(smoothed, smoothed).max() / image.size)
+            settled = settled + 1 if moved * max(step, 10) < _SETTLED else 0
             if settled == 2:
                 break
         return floats(solution[:, MARGIN : MARGIN + height, MARGIN : MARGIN + width] + level)

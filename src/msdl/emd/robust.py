@@ -40,7 +40,9 @@ class RobustEmd:
 
         def sift(candidate: Floats, window: int) -> Floats:
             for _ in range(self.sifts):
-                candidate = candidate - solver.solve(candidate, extrema(candidate, window)).mean(axis=0)
+                candidate = candidate - solver.solve(candidate, extrema(candidate, window)).mean(
+                    axis=0
+                )
                 on_solve()
             return candidate
 

@@ -50,7 +50,9 @@ def _bending(height: int, width: int) -> Any:
         return matrix.T @ matrix
 
     terms = ((2, 0, 1), (1, 1, 2), (0, 2, 1))
-    return sum(n * sparse.kron(differences(height, i), differences(width, j), "csr") for i, j, n in terms)
+    return sum(
+        n * sparse.kron(differences(height, i), differences(width, j), "csr") for i, j, n in terms
+    )
 
 
 def _local_mean(image: Array, symmetry: Any, bending: Any) -> Array:
@@ -71,7 +73,8 @@ def _local_mean(image: Array, symmetry: Any, bending: Any) -> Array:
 
 def uoa_decompose(image: Floats, imfs: int, on_solve: Callable[[], None] = lambda: None) -> Floats:
     """Return the modes, one linear solve each, then the residue."""
-    modes, rest, bending = [], image.astype(float), _bending(*image.shape)
+    modes: list[Array] = []
+    rest, bending = image.astype(float), _bending(*image.shape)
     while len(modes) < imfs and (symmetry := _symmetry_rows(rest)) is not None:
         mean = _local_mean(rest, symmetry, bending)
         modes.append(rest - mean)

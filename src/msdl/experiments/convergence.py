@@ -2,13 +2,27 @@
 
 from typing import Any
 
+from msdl.denoisers.octobos import learn
+from msdl.denoisers.settings import OctobosLearning
+from msdl.dictionaries.examples import Examples
 
-def objectives(cases: list[dict[str, Any]]) -> dict[str, Any]:
-    """Each objective as recorded, and normalised from 1 at its first value to 0 at its last."""
-    result: dict[str, Any] = {"names": [case["name"] for case in cases], "sigmas": [case["sigma"] for case in cases]}
+
+def objectives(cases: list[dict[str, Any]], octobos: dict[str, Any]) -> dict[str, Any]:
+    """Each objective as recorded, and normalised from 1 at its first value to 0 at its last.
+
+    OCTOBOS's denoiser changes the sparsities, and with them its objective, in every iteration.
+    So it learns from the noisy image anew, at the fixed sparsity that its paper analyses.
+    """
+    result: dict[str, Any] = {
+        "names": [case["name"] for case in cases],
+        "sigmas": [case["sigma"] for case in cases],
+    }
     for number, case in enumerate(cases):
-        for name, model in case["models"].items():
+        fixed = learn(Examples([case["noisy"]["image"]]), OctobosLearning(**octobos))
+        for name, model in (case["models"] | {"octobos": fixed}).items():
             trace = result[f"{name}_{number}"] = model["objective"]
             if len(trace):
-                result[f"{name}_{number}_normalised"] = (trace - trace[-1]) / (trace[0] - trace[-1] or 1)
+                result[f"{name}_{number}_normalised"] = (trace - trace[-1]) / (
+                    trace[0] - trace[-1] or 1
+                )
     return result

@@ -36,7 +36,9 @@ def sifting(masked: Arrays, unmasked: Arrays, settings: dict[str, Any]) -> dict[
     }
 
 
-def robustness(clean: Arrays, levels: list[dict[str, Any]], shown: dict[str, Any], patches: int) -> dict[str, Any]:
+def robustness(
+    clean: Arrays, levels: list[dict[str, Any]], shown: dict[str, Any], patches: int
+) -> dict[str, Any]:
     """The NRE of clean patches over a random sample of each noisy image's raw dictionary."""
     probes = probe_patches(clean["image"], 8, patches)
 

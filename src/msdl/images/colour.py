@@ -13,7 +13,9 @@ def channels_last(image: Array, channel_axis: int | None) -> Array:
     if image.ndim == 2 and channel_axis is None:
         return image[..., None]
     if image.ndim != 3:
-        raise InputError(f"expected a 2-D image, or a 3-D one with channels; got shape {image.shape}")
+        raise InputError(
+            f"expected a 2-D image, or a 3-D one with channels; got shape {image.shape}"
+        )
     if channel_axis is not None and not -3 <= channel_axis < 3:
         raise InputError(f"channel_axis {channel_axis} is not an axis of shape {image.shape}")
     moved = np.moveaxis(image, -1 if channel_axis is None else channel_axis, -1)
@@ -26,7 +28,9 @@ def channels_last(image: Array, channel_axis: int | None) -> Array:
 
 def colour_channels(image: Array) -> Array:
     """Drop alpha, the last of 2 or 4 channels; keep one channel of grey stored as RGB."""
-    if image.shape[2] >= 3 and not all(np.array_equal(image[..., 0], image[..., c]) for c in (1, 2)):
+    if image.shape[2] >= 3 and not all(
+        np.array_equal(image[..., 0], image[..., c]) for c in (1, 2)
+    ):
         return image[..., :3]
     return image[..., :1]
 

@@ -49,7 +49,9 @@ def read_picture(path: Path, max_megapixels: float) -> Picture:
         readers |= dict.fromkeys((b"\x89PNG", b"\xff\xd8", b"BM"), _read_common)
         reader = next((read for magic, read in readers.items() if start.startswith(magic)), None)
         if reader is None:
-            raise InputError("not a PNG, TIFF, BMP, PGM, JPEG or NPY image" if start else "empty file")
+            raise InputError(
+                "not a PNG, TIFF, BMP, PGM, JPEG or NPY image" if start else "empty file"
+            )
         return reader(path, max_megapixels)
     except InputError:
         raise
@@ -100,7 +102,8 @@ def _read_pnm(path: Path, max_megapixels: float) -> Picture:
         white = full if isinstance(arguments, str) else arguments[-1]  # type: ignore[index]
         if white > full:
             raise InputError("16-bit colour PPM; save it as PNG or TIFF")
-        pixels = np.rint(np.array(image) * (white / full))  # Pillow stretches white to the full range
+        # Pillow stretches white to the full range.
+        pixels = np.rint(np.array(image) * (white / full))
         return Picture(pixels.astype(np.min_scalar_type(full)), white)
 
 
@@ -108,7 +111,9 @@ def _read_tiff(path: Path, max_megapixels: float) -> Picture:
     with tifffile.TiffFile(path) as file:
         page, kinds = file.pages.first, tifffile.PHOTOMETRIC
         shape = (page.imagelength, page.imagewidth, page.samplesperpixel)
-        pages = sum(math.prod(series.shape) for series in file.series if not series.keyframe.is_reduced)
+        pages = sum(
+            math.prod(series.shape) for series in file.series if not series.keyframe.is_reduced
+        )
         _check_single(shape, pages // math.prod(shape), max_megapixels)
         decoded_to_rgb = page.photometric == kinds.YCBCR and page.compression in (6, 7)
         if page.photometric > kinds.PALETTE and not decoded_to_rgb:
@@ -124,7 +129,9 @@ def _read_tiff(path: Path, max_megapixels: float) -> Picture:
             colours = page.colormap.T >> (8 if page.colormap.max() > 255 else 0)
             pixels, white = colours.astype(np.uint8)[pixels], None
         elif page.photometric == kinds.MINISWHITE:
-            pixels = white - pixels if white else 1 - pixels if pixels.dtype.kind == "f" else ~pixels
+            pixels = (
+                white - pixels if white else 1 - pixels if pixels.dtype.kind == "f" else ~pixels
+            )
         look: dict[str, Any] = {"icc_profile": page.iccprofile}
         if "XResolution" in page.tags and page.resolutionunit != tifffile.RESUNIT.NONE:
             look["dpi"] = page.get_resolution(tifffile.RESUNIT.INCH)
@@ -203,7 +210,10 @@ def _write_tiff(path: Path, pixels: Array, white: int | None, look: dict[str, An
 
 
 def _png(pixels: Array, look: dict[str, Any]) -> bytes:
-    encoded, result = bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=3)), io.BytesIO()
+    encoded, result = (
+        bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=3)),
+        io.BytesIO(),
+    )
     result.write(encoded[:_PNG_HEADER])
     if "icc_profile" in look:
         PngImagePlugin.putchunk(result, b"iCCP", b"ICC\0\0" + zlib.compress(look["icc_profile"]))

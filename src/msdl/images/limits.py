@@ -4,7 +4,7 @@ import math
 
 from msdl.runtime.errors import InputError
 
-DECOMPOSE_MEGAPIXELS = 8  # the bilateral weights take 484 bytes a pixel
+DECOMPOSE_MEGAPIXELS = 8  # the bilateral weights take 242 bytes a pixel
 
 
 class TooLargeError(InputError):

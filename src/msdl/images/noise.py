@@ -6,17 +6,28 @@ from numpy.lib.stride_tricks import sliding_window_view
 from msdl.runtime.arrays import Array, Floats, floats
 
 _SIDE = 7
-_PATCHES = 100_000
+_PATCHES = 70_000
+_ROUNDS, _ROUGHEST = 4, 2
 
 
 def add_noise(image: Floats, checksum: str, sigma: float, seed: int) -> Floats:
-    """Neither clipped nor rounded. The draw depends on the file's checksum, sigma and seed alone."""
-    random = np.random.default_rng([int(checksum, 16), int(np.float64(sigma).view(np.uint64)), seed])
+    """Neither clipped nor rounded. The draw depends on the checksum, sigma and seed alone."""
+    random = np.random.default_rng(
+        [int(checksum, 16), int(np.float64(sigma).view(np.uint64)), seed]
+    )
     return floats(random.normal(image, sigma))
 
 
+def _tail_variance(patches: Array) -> float:
+    """The mean of the covariance's flat tail of eigenvalues (Chen, Zhu and Heng 2015)."""
+    powers = np.linalg.eigvalsh(np.cov(patches.T))
+    while powers.mean() > np.median(powers) and len(powers) > 2:
+        powers = powers[:-1]
+    return max(float(powers.mean()), 0)
+
+
 def estimate_sigma(plane: Array) -> float:
-    """Estimate from the patch covariance's flat tail of eigenvalues (Chen, Zhu and Heng 2015).
+    """Estimate from the patches that noise alone could explain (Liu, Tanaka and Okutomi 2013).
 
     Patches that are mostly one value, such as borders and saturated areas, hold no noise and are
     left out.
@@ -29,7 +40,13 @@ def estimate_sigma(plane: Array) -> float:
     patches = patches[(clipped < 0.5) & (flat < 0.5)].astype(float)
     if len(patches) < 2 * side**2:
         return 0
-    powers = np.linalg.eigvalsh(np.cov(patches.T))
-    while powers.mean() > np.median(powers) and len(powers) > 2:
-        powers = powers[:-1]
-    return float(max(powers.mean(), 0) ** 0.5)
+    squares = patches.reshape(-1, side, side)
+    # Its expectation under noise alone is the noise's variance.
+    roughness = sum(np.square(np.diff(squares, axis=a)).mean(axis=(1, 2)) for a in (1, 2)) / 4
+    variance = _tail_variance(patches)
+    for _ in range(_ROUNDS):
+        weak = roughness <= _ROUGHEST * variance
+        if np.count_nonzero(weak) < max(10 * side**2, len(patches) / 50):
+            break
+        variance = _tail_variance(patches[weak])
+    return float(variance**0.5)

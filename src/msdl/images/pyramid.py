@@ -38,7 +38,9 @@ class Level:
         order, angle = self.orientations - 1, math.pi * orientation / self.orientations
         gain = 2**order * math.factorial(order)
         phase = (-1j) ** order * gain / math.sqrt(self.orientations * math.factorial(2 * order))
-        cosine = (self._horizontal * math.cos(angle) + self._vertical * math.sin(angle)) / self._radius
+        cosine = (
+            self._horizontal * math.cos(angle) + self._vertical * math.sin(angle)
+        ) / self._radius
         wedge = np.complex64(phase) * math.prod([cosine] * order)
         band, parent = wedge * self._rings[0], wedge * self._rings[1]
         if self.number == 0:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from msdl.runtime.arrays import Array
 
 _USUAL_RANGES = (1, 255, 4095, 65535)
@@ -31,7 +33,7 @@ class Scale(NamedTuple):
         return 255 / self.span
 
     def inward(self, values: Array) -> Array:
-        return (values.astype(float) - self.black) * self.gain
+        return np.asarray((values.astype(float) - self.black) * self.gain)
 
 
 def usual_white(clean: Array) -> float:

@@ -21,7 +21,9 @@ def contact_sheet(tiles: Sequence[Array], columns: int | None = None, gap: int =
     """Lay out tiles on white, each stretched on its own."""
     columns = columns or math.isqrt(len(tiles) - 1) + 1
     height, width = np.max([tile.shape for tile in tiles], axis=0) + gap
-    sheet = np.full((-(-len(tiles) // columns) * height + gap, columns * width + gap), 255, np.uint8)
+    sheet = np.full(
+        (-(-len(tiles) // columns) * height + gap, columns * width + gap), 255, np.uint8
+    )
     for n, tile in enumerate(tiles):
         top, left = gap + n // columns * height, gap + n % columns * width
         sheet[top : top + tile.shape[0], left : left + tile.shape[1]] = stretched(tile)

@@ -30,7 +30,9 @@ def judge(
     note: str,
 ) -> None:
     """With a `note`, the images are not the papers', and nothing is compared with print."""
-    evidence = Evidence(read_csv(scores).merge(read_csv(timings)).merge(read_csv(provenance)), experiments, design)
+    evidence = Evidence(
+        read_csv(scores).merge(read_csv(timings)).merge(read_csv(provenance)), experiments, design
+    )
     in_print = pd.read_csv(io.StringIO(printed))
     anomalies = explain_rows(in_print, evidence)
     cells, worth = judge_cells(in_print, evidence, anomalies), measure_variants(variants, evidence)
@@ -62,11 +64,16 @@ def publish(
         study=study,
         note=note,
         headline=f"{note} {NO_VERDICTS}" if note else findings(cells, claims, anomalies, variants),
-        cells=cells.astype(object).where(cells.notna(), None).assign(number=cells.index).to_dict("records"),
+        cells=cells.astype(object)
+        .where(cells.notna(), None)
+        .assign(number=cells.index)
+        .to_dict("records"),
         claims=claims.to_dict("records"),
         anomalies=anomalies.to_dict("records"),
         variants=variants.to_dict("records"),
-        tables=[Path(file).read_text(encoding="utf-8") for file in exhibits if file.endswith(".md")],
+        tables=[
+            Path(file).read_text(encoding="utf-8") for file in exhibits if file.endswith(".md")
+        ],
         figures=[Path(file) for file in exhibits if file.endswith(".png")],
         viewer=[viewer_images(panels) for panels in viewer],
     )

@@ -7,7 +7,9 @@ from msdl.runtime.arrays import Arrays
 
 
 def write_batch(path: str, entries: Iterable[Arrays]) -> None:
-    named = {f"{n}/{name}": array for n, entry in enumerate(entries) for name, array in entry.items()}
+    named = {
+        f"{n}/{name}": array for n, entry in enumerate(entries) for name, array in entry.items()
+    }
     write_arrays(path, named)
 
 

@@ -12,7 +12,9 @@ from msdl.runtime.threads import single_threaded_blas
 def measure(outputs: list[str], function: str, inputs: dict[str, Any]) -> None:
     experiment = pkgutil.resolve_name(function)
     with single_threaded_blas():
-        write_batch(outputs[0], [{name: np.asarray(value) for name, value in experiment(**inputs).items()}])
+        write_batch(
+            outputs[0], [{name: np.asarray(value) for name, value in experiment(**inputs).items()}]
+        )
 
 
 def table(outputs: list[str], function: str, inputs: dict[str, Any], note: str) -> None:

@@ -60,8 +60,8 @@ def _missing(sources: Sequence[Source], problems: list[str]) -> InputError:
         f"cannot obtain {len(files)} raw image(s): {', '.join(files[:_LISTED])}{more}.\n"
         + "".join(f"  {problem}\n" for problem in problems[:6])
         + "Put them in data/raw/, or set MSDL_MIRROR to a folder that holds them "
-        f"(now {os.environ.get('MSDL_MIRROR') or 'unset'}).\n"
-        "The demo needs no download: make demo, or snakemake --cores 2 --configfile config/demo.yaml"
+        f"(now {os.environ.get('MSDL_MIRROR') or 'unset'}).\nThe demo needs no download: make "
+        "demo, or snakemake --cores 2 --configfile config/demo.yaml"
     )
 
 
@@ -78,7 +78,9 @@ def fetch(outputs: list[str], sources: list[dict[str, Any]]) -> None:
     wanted, problems = [Source(**source) for source in sources], list[str]()
     with ThreadPoolExecutor(8) as pool:
         contents = list(pool.map(lambda s: _at_hand(s, problems) or _download(s, problems), wanted))
-    if absent := [source for source, content in zip(wanted, contents, strict=True) if content is None]:
+    if absent := [
+        source for source, content in zip(wanted, contents, strict=True) if content is None
+    ]:
         raise _missing(absent, problems)
     print(*problems, sep="\n")
     with atomic(outputs[0]) as partial, zipfile.ZipFile(partial, "w") as archive:

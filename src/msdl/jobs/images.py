@@ -24,7 +24,9 @@ def _shrunk(image: Array, side: int) -> Array:
     return np.asarray(centre.reshape(height, factor, width, factor).mean(axis=(1, 3)))
 
 
-def _clean_image(path: Path, checksum: str, data_range: float | None, shrink_to: int | None) -> Arrays:
+def _clean_image(
+    path: Path, checksum: str, data_range: float | None, shrink_to: int | None
+) -> Arrays:
     from msdl.images.files import read_picture
 
     if hashlib.sha256(path.read_bytes()).hexdigest() != checksum:
@@ -61,7 +63,13 @@ def prepare(
     write_batch(outputs[0], entries)
 
 
-def add_noises(outputs: list[str], clean: list[Arrays], checksums: list[str], sigma: float, seeds: list[int]) -> None:
+def add_noises(
+    outputs: list[str], clean: list[Arrays], checksums: list[str], sigma: float, seeds: list[int]
+) -> None:
     pairs = zip(clean, checksums, strict=True)
-    noisy = (add_noise(entry["image"], checksum, sigma, seed) for entry, checksum in pairs for seed in seeds)
+    noisy = (
+        add_noise(entry["image"], checksum, sigma, seed)
+        for entry, checksum in pairs
+        for seed in seeds
+    )
     write_batch(outputs[0], ({"image": image} for image in noisy))

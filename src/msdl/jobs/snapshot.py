@@ -29,8 +29,17 @@ def verify(outputs: list[str], root: str, files: list[str]) -> None:
     for file in files:
         name = Path(file).relative_to(root)
         frozen = REFERENCE / name
-        lines = moved(read_csv(frozen), read_csv(file)) if frozen.exists() else [f"{frozen} does not exist"]
-        print(f"{name}: {f'{len(lines)} moved' if lines else 'agrees'}", *lines, sep="\n  ", flush=True)
+        lines = (
+            moved(read_csv(frozen), read_csv(file))
+            if frozen.exists()
+            else [f"{frozen} does not exist"]
+        )
+        print(
+            f"{name}: {f'{len(lines)} moved' if lines else 'agrees'}",
+            *lines,
+            sep="\n  ",
+            flush=True,
+        )
         count += len(lines)
     if count:
         raise InputError(f"{count} value(s) differ from {REFERENCE}")

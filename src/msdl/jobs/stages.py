@@ -48,20 +48,34 @@ def _model(source: dict[str, Any] | None) -> Arrays | None:
 
 
 def _versions() -> Arrays:
-    loaded = {name: sys.modules[name].__version__ for name in ("numpy", "scipy", "numba") if name in sys.modules}
+    loaded = {
+        name: sys.modules[name].__version__
+        for name in ("numpy", "scipy", "numba")
+        if name in sys.modules
+    }
     return {"versions": np.array(json.dumps(loaded | {"python": sys.version.split()[0]}))}
 
 
-def decompose(outputs: list[str], stage: str, settings: Settings, images: list[Arrays], sigma: float) -> None:
+def decompose(
+    outputs: list[str], stage: str, settings: Settings, images: list[Arrays], sigma: float
+) -> None:
     work, chosen = _load(stage, settings)
-    write_batch(outputs[0], (_timed("decompose", work, entry["image"], sigma, chosen) for entry in images))
+    write_batch(
+        outputs[0], (_timed("decompose", work, entry["image"], sigma, chosen) for entry in images)
+    )
 
 
 def pretrain(
-    outputs: list[str], stage: str, settings: Settings, images: list[Arrays] | None, modes: list[Arrays] | None
+    outputs: list[str],
+    stage: str,
+    settings: Settings,
+    images: list[Arrays] | None,
+    modes: list[Arrays] | None,
 ) -> None:
     work, chosen = _load(stage, settings)
-    examples = Examples([entry["image"] for entry in images or []], 0, [entry["modes"] for entry in modes or []])
+    examples = Examples(
+        [entry["image"] for entry in images or []], 0, [entry["modes"] for entry in modes or []]
+    )
     write_batch(outputs[0], [_timed("pretrain", work, examples, chosen)])
 
 
@@ -110,7 +124,13 @@ def denoise(
 
 
 def denoise_own(
-    outputs: list[str], noisy: list[Arrays], sigma: float, file: str, name: str, digest: str, settings: dict[str, Any]
+    outputs: list[str],
+    noisy: list[Arrays],
+    sigma: float,
+    file: str,
+    name: str,
+    digest: str,
+    settings: dict[str, Any],
 ) -> None:
     """Run a user's function. `digest` is here to key the job on the function's code."""
     sys.path.insert(0, str(Path(file).parent))

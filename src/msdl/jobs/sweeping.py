@@ -20,6 +20,13 @@ def report(outputs: list[str], study: str, scores: str, timings: str, templates:
         write_csv(path, table.round(5))
     save_figure(against_settings(summary, best, swept), [by_setting])
     save_figure(against_time(summary), [by_time])
-    shown = {"summary": summary, "paired": paired, "best": best, "unfinished": cells[cells["psnr"].isna()]}
+    shown = {
+        "summary": summary,
+        "paired": paired,
+        "best": best,
+        "unfinished": cells[cells["psnr"].isna()],
+    }
     records = {name: table.to_dict("records") for name, table in shown.items()}
-    write_page(page, "sweep.html", study=study, count=len(cells), figures=[by_setting, by_time], **records)
+    write_page(
+        page, "sweep.html", study=study, count=len(cells), figures=[by_setting, by_time], **records
+    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from msdl.runtime.arrays import Floats, Ints
+from msdl.runtime.arrays import Floats, Ints, floats
 from msdl.runtime.compiled import kernel
 from msdl.runtime.simd import LANES, load_part, splat, store_part, total
 
@@ -46,7 +46,7 @@ def energies(patches: Floats) -> Floats:
 
 def unit_rows(matrix: Floats) -> Floats:
     """Scale rows to unit norm; zero rows stay zero."""
-    return matrix / np.maximum(np.sqrt(energies(matrix)), np.float32(1e-20))[:, None]
+    return floats(matrix / np.maximum(np.sqrt(energies(matrix)), np.float32(1e-20))[:, None])
 
 
 def patch_count(shape: tuple[int, ...], size: int) -> int:
@@ -60,7 +60,7 @@ def sample(images: Sequence[Floats], size: int, count: int, random: np.random.Ge
     order = np.argsort(drawn)
     bounds = np.searchsorted(drawn[order], ends)
     patches = np.empty((len(drawn), size * size), np.float32)
-    for n in np.flatnonzero(np.diff(bounds)):
+    for n in np.flatnonzero(np.diff(bounds)).tolist():
         mine = order[bounds[n] : bounds[n + 1]]
         rows, columns = np.divmod(drawn[mine] - ends[n], images[n].shape[1] - size + 1)
         patches[mine] = extract(images[n], rows, columns, size)

@@ -25,8 +25,13 @@ def labelled_views(panels: dict[str, Any]) -> dict[str, Array]:
     """The clean, noisy and denoised images, by a label that gives their PSNR."""
     clean = panels["clean"]["image"]
     views = {f"Noisy, sigma {panels['sigma']:g}": panels["noisy"]["image"]}
-    views |= {METHODS[name].title: entry["image"].clip(0, 255) for name, entry in panels["results"].items()}
-    scored = {f"{label}: {quality(clean, view)['psnr']:.2f} dB": view for label, view in views.items()}
+    views |= {
+        METHODS[name].title: entry["image"].clip(0, 255)
+        for name, entry in panels["results"].items()
+    }
+    scored = {
+        f"{label}: {quality(clean, view)['psnr']:.2f} dB": view for label, view in views.items()
+    }
     return {f"Original ({panels['name']})": clean} | scored
 
 
@@ -41,19 +46,30 @@ def side_by_side(title: str, rows: list[dict[str, Any]]) -> Figure:
         corner = [0.55 * (across.start < clean.shape[1] / 2), 0.55 * (lines.start > len(clean) / 2)]
         for axes, (label, view) in zip(places, labelled_views(panels).items(), strict=True):
             show(axes, view, label)
-            limits = {"xlim": (across.start - 0.5, across.stop - 0.5), "ylim": (lines.stop - 0.5, lines.start - 0.5)}
+            limits = {
+                "xlim": (across.start - 0.5, across.stop - 0.5),
+                "ylim": (lines.stop - 0.5, lines.start - 0.5),
+            }
             inset = axes.inset_axes([*corner, 0.45, 0.45], xticks=[], yticks=[], **limits)
             inset.imshow(view, vmin=0, vmax=255, interpolation="nearest")
             inset.set(**limits)
             inset.spines[:].set(visible=True, color=ORANGE, linewidth=1.5)
-            axes.indicate_inset((across.start, lines.start, *[lines.stop - lines.start] * 2), edgecolor=ORANGE, alpha=1)
+            axes.indicate_inset(
+                (across.start, lines.start, *[lines.stop - lines.start] * 2),
+                edgecolor=ORANGE,
+                alpha=1,
+            )
     return figure
 
 
 def training_images(images: list[Arrays], names: list[str]) -> Figure:
     caption = "The paper does not name its five training images; these stand in for them."
-    figure = new_figure("Chen et al., Figure 6: the training images", caption, (max(2.4 * len(names), 7), 3.4))
-    for axes, entry, name in zip(figure.subplots(1, len(names), squeeze=False)[0], images, names, strict=True):
+    figure = new_figure(
+        "Chen et al., Figure 6: the training images", caption, (max(2.4 * len(names), 7), 3.4)
+    )
+    for axes, entry, name in zip(
+        figure.subplots(1, len(names), squeeze=False)[0], images, names, strict=True
+    ):
         show(axes, entry["image"], name)
     return figure
 
@@ -61,13 +77,22 @@ def training_images(images: list[Arrays], names: list[str]) -> Figure:
 def quality_against_time(cells: list[dict[str, Any]], sigma: float) -> Figure:
     records = [(cell["method"], cell["score"]) for cell in cells]
     rows = [(method, s["psnr"], sum(s["seconds"].values()), s["pixels"]) for method, s in records]
-    means = pd.DataFrame(rows, columns=["method", "psnr", "seconds", "pixels"]).groupby("method").mean()
-    caption = f"Means over Shen et al.'s images at sigma {sigma:g}. Times include adaptation, and are this run's."
+    means = (
+        pd.DataFrame(rows, columns=["method", "psnr", "seconds", "pixels"]).groupby("method").mean()
+    )
+    caption = (
+        f"Means over the images of Shen's Table 1 at sigma {sigma:g}. Times include adaptation, "
+        "and are this run's."
+    )
     figure = new_figure("Beyond the papers: quality against time", caption, (7.5, 5))
     axes = figure.subplots()
     for method, row in means.iterrows():
         point = (row["seconds"] / row["pixels"] * 512**2, row["psnr"])
-        axes.scatter(*point, color=RED if method == "hybrid" else BLUE, marker="D" if method == "hybrid" else "o")
+        axes.scatter(
+            *point,
+            color=RED if method == "hybrid" else BLUE,
+            marker="D" if method == "hybrid" else "o",
+        )
         axes.annotate(METHODS[str(method)].title, point, xytext=(6, 3), textcoords="offset points")
     axes.set(xlabel="CPU seconds for 512x512 pixels", ylabel="PSNR (dB)")
     axes.margins(0.15)

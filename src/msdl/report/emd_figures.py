@@ -12,8 +12,9 @@ _UOA = "UOA-EMD (our reconstruction)"
 def decomposition(sifting: Arrays) -> Figure:
     image, imf, row = sifting["image"], sifting["imf"], int(sifting["row"])
     caption = (
-        f"The mean image is the input minus the first IMF. The paper does not say which line it plots; (d) is part of "
-        f"row {row}, marked in (a), with the envelopes of the first sifting step."
+        "The mean image is the input minus the first IMF. The paper does not say which line it "
+        f"plots; (d) is part of row {row}, marked in (a), with the envelopes of the first sifting "
+        "step."
     )
     figure = new_figure("Chen et al., Figure 1: the robust EMD's first step", caption, (11, 7.8))
     axes = figure.subplot_mosaic("abc;ddd", height_ratios=[1.2, 1])
@@ -30,19 +31,27 @@ def decomposition(sifting: Arrays) -> Figure:
         ("first IMF", imf[row], GREY, "-"),
     )
     for label, values, colour, dashes in lines:
-        axes["d"].plot(columns, values[columns], dashes, color=colour, marker="", linewidth=1.1, label=label)
+        axes["d"].plot(
+            columns, values[columns], dashes, color=colour, marker="", linewidth=1.1, label=label
+        )
     axes["d"].set(title="(d) Scanline", xlabel="column", ylabel="grey level")
     axes["d"].legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 
 def two_emds(clean: Arrays, sigma: float, remd: Arrays, uoa: Arrays) -> Figure:
-    caption = "UOA-EMD is our reconstruction. The residue is what two IMFs leave; IMFs have zero at mid-grey."
+    caption = (
+        "UOA-EMD is our reconstruction. The residue is what two IMFs leave; IMFs have zero at "
+        "mid-grey."
+    )
     figure = new_figure("Chen et al., Figure 2: decompositions of a noisy image", caption, (12, 7))
     top, bottom = figure.subplots(2, 4)
     show(top[0], remd["modes"].sum(axis=0), f"(a) Noisy, sigma {sigma:g}")
     show(bottom[0], clean["image"], "(e) Original")
-    for row, letters, name, modes in ((top, "bcd", "Robust EMD", remd["modes"]), (bottom, "fgh", "UOA-EMD", uoa["modes"])):
+    for row, letters, name, modes in (
+        (top, "bcd", "Robust EMD", remd["modes"]),
+        (bottom, "fgh", "UOA-EMD", uoa["modes"]),
+    ):
         for n in (0, 1):
             show(row[n + 1], modes[n], f"({letters[n]}) {name}: IMF {n + 1}", None)
         show(row[3], modes[2:].sum(axis=0), f"({letters[2]}) {name}: residue")
@@ -51,9 +60,10 @@ def two_emds(clean: Arrays, sigma: float, remd: Arrays, uoa: Arrays) -> Figure:
 
 def robustness(measured: Arrays) -> Figure:
     caption = (
-        f"The axes are our choice. (a) Clean 8x8 patches coded with {measured['sparsity']} atoms over up to "
-        f"{measured['atoms']} random atoms of the noisy image's raw dictionary. (b) At sigma {measured['sigma']:g}, with "
-        "masking; a solve of the robust EMD gives both envelopes."
+        f"The axes are our choice. (a) Clean 8x8 patches coded with {measured['sparsity']} atoms "
+        f"over up to {measured['atoms']} random atoms of the noisy image's raw dictionary. (b) At "
+        f"sigma {measured['sigma']:g}, with masking; a solve of the robust EMD gives both "
+        "envelopes."
     )
     figure = new_figure("Chen et al., Figure 3: error and cost of the two EMDs", caption, (10, 4.4))
     left, right = figure.subplots(1, 2)

@@ -29,7 +29,9 @@ def write_csv(path: str | Path, table: pd.DataFrame, note: str = "") -> None:
 
 def read_csv(path: str | Path) -> pd.DataFrame:
     """The inverse of `write_csv`. An image may well be called "NA" or "007"."""
-    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT_COLUMNS, str), keep_default_na=False, na_values=[""])
+    table = pd.read_csv(
+        path, dtype=dict.fromkeys(_TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
+    )
     for column in table.columns.intersection(list(_TEXT_COLUMNS)):
         table[column] = table[column].str.replace(r"^'(?='*[=+\-@\t\r])", "", regex=True)
     return table
@@ -62,20 +64,39 @@ class Table:
         for n, numbers in enumerate(self.values.to_numpy()):
             places = self.decimals if isinstance(self.decimals, int) else self.decimals.iloc[n]
             marks = [False] * len(numbers) if self.bold is None else self.bold.iloc[n]
-            shown = [(strong if mark else "%s") % f"{v:.{places}f}" for v, mark in zip(numbers, marks, strict=True)]
+            shown = [
+                (strong if mark else "%s") % f"{v:.{places}f}"
+                for v, mark in zip(numbers, marks, strict=True)
+            ]
             rows.append([escape(_label(label)) for label in labels.iloc[n]] + shown)
         return [escape(_label(name)) for name in (*labels.columns, *self.values.columns)], rows
 
     def write(self, csv: str, markdown: str, latex: str, note: str) -> None:
         caption, labels = f"{self.caption} {note}".strip(), self.values.index.nlevels
         write_csv(csv, self.values.round(4).rename(columns=_label).reset_index(), note)
-        write_text(markdown, f"{markdown_text(caption)}\n\n{markdown_table(*self._cells(markdown_text, '**%s**'), labels)}")
+        grid = markdown_table(*self._cells(markdown_text, "**%s**"), labels)
+        write_text(markdown, f"{markdown_text(caption)}\n\n{grid}")
         header, rows = self._cells(_latex_text, r"\textbf{%s}")
         # The braces stop LaTeX from reading a row's leading "[" or "*" as an option of "\\".
         lines = ["{}" + " & ".join(row) + r" \\" for row in (header, *rows)]
         columns = "l" * labels + "r" * (len(header) - labels)
-        body = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", lines[0], r"\hline", *lines[1:], r"\hline", r"\end{tabular}"]
-        parts = [r"\begin{table}", r"\centering", rf"\caption{{{_latex_text(caption)}}}", *body, r"\end{table}", ""]
+        body = [
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\hline",
+            lines[0],
+            r"\hline",
+            *lines[1:],
+            r"\hline",
+            r"\end{tabular}",
+        ]
+        parts = [
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{_latex_text(caption)}}}",
+            *body,
+            r"\end{table}",
+            "",
+        ]
         write_text(latex, "\n".join(parts))
 
 

@@ -41,7 +41,7 @@ def _number(value: Any, style: str = ".2f") -> str:
 
 def _markdown(text: str) -> Markup:
     """Raw HTML in the text is escaped."""
-    return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(text))  # noqa: S704
+    return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(text))
 
 
 def viewer_images(panels: dict[str, Any]) -> dict[str, Any]:
@@ -52,7 +52,9 @@ def viewer_images(panels: dict[str, Any]) -> dict[str, Any]:
 
 def write_page(path: str | Path, template: str, **context: Any) -> None:
     loader = FileSystemLoader(Path(__file__).parent / "templates")
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
     environment.filters.update(embedded=_embedded, number=_number, markdown=_markdown)
     environment.filters["method"] = lambda name: METHODS[name].title
     write_text(path, environment.get_template(template).render(context))

@@ -21,8 +21,9 @@ def _sheet(axes: Any, tiles: list[Array], title: str) -> None:
 
 def framework(clean: Arrays, tree: Arrays) -> Figure:
     caption = (
-        "The quadtree splits detailed patches (orange). All patches train the large atoms, and split ones the small "
-        "atoms, which are zero outside one quadrant. Joint tree-structured coding alternates with an update of each scale."
+        "The quadtree splits detailed patches (orange). All patches train the large atoms, and "
+        "split ones the small atoms, which are zero outside one quadrant. Joint tree-structured "
+        "coding alternates with an update of each scale."
     )
     figure = new_figure("Shen et al., Figure 1: the framework", caption, (12, 6.4))
     axes = figure.subplot_mosaic("q.a.c;q.b.d", width_ratios=[2.1, 0.25, 1, 0.55, 1])
@@ -30,16 +31,29 @@ def framework(clean: Arrays, tree: Arrays) -> Figure:
     patches = squares(tree["patches"])
     size = len(patches[0])
     for small, colour in ((False, SKY), (True, ORANGE)):
-        cells = [Rectangle((x - 0.5, y - 0.5), s, s) for y, x, s in tree["leaves"] if (s < size) == small]
-        axes["q"].add_collection(PatchCollection(cells, facecolor="none", edgecolor=colour, linewidth=0.5))
-    quadrants = [patch[: size // 2, : size // 2] for patch, split in zip(patches, tree["split"], strict=True) if split]
+        cells = [
+            Rectangle((x - 0.5, y - 0.5), s, s) for y, x, s in tree["leaves"] if (s < size) == small
+        ]
+        axes["q"].add_collection(
+            PatchCollection(cells, facecolor="none", edgecolor=colour, linewidth=0.5)
+        )
+    quadrants = [
+        patch[: size // 2, : size // 2]
+        for patch, split in zip(patches, tree["split"], strict=True)
+        if split
+    ]
     _sheet(axes["a"], patches, f"2. Root patches, {size}x{size}")
     _sheet(axes["b"], quadrants, f"Split patches, {size // 2}x{size // 2}")
     _sheet(axes["c"], squares(tree["atoms"][tree["levels"] == 0]), "3. Large atoms (parents)")
     _sheet(axes["d"], squares(tree["atoms"][tree["levels"] > 0]), "Small atoms (leaves)")
-    for key, start, label in (("a", -0.3, ""), ("b", -0.3, ""), ("c", -0.6, "code,\nupdate"), ("d", -0.6, "code,\nupdate")):
+    for key, start, label in (
+        ("a", -0.3, ""),
+        ("b", -0.3, ""),
+        ("c", -0.6, "code,\nupdate"),
+        ("d", -0.6, "code,\nupdate"),
+    ):
         arrow = {"arrowstyle": "<|-|>" if label else "-|>", "color": "black"}
-        place = {"xycoords": "axes fraction", "in_layout": False}
+        place: dict[str, Any] = {"xycoords": "axes fraction", "in_layout": False}
         axes[key].annotate("", (-0.05, 0.5), (start, 0.5), arrowprops=arrow, **place)
         axes[key].annotate(label, (start / 2 - 0.02, 0.55), ha="center", **place)
     return figure
@@ -55,10 +69,19 @@ def _draw_subtree(axes: Any, tree: Arrays, column: int, centre: float) -> None:
         level = int(levels[first])
         own = [slot for slot in range(first, end) if levels[slot] == level]
         under = [n + 0.5 for n, tip in enumerate(tips) if first <= tip < end]
-        x, y = places[level] = centre + 0.96 * (float(np.mean(under)) / len(tips) - 0.5), -0.95 * (level + 1)
+        x, y = places[level] = (
+            centre + 0.96 * (float(np.mean(under)) / len(tips) - 0.5),
+            -0.95 * (level + 1),
+        )
         side = min(0.42, 0.86 * len(under) / len(tips) / len(own))
-        look = {"color": RED, "linewidth": 2.2} if code[first, column] else {"color": GREY, "linewidth": 0.6}
-        axes.plot(*zip(places[level - 1], (x, y + side / 2), strict=True), marker="", zorder=0, **look)
+        look: dict[str, Any] = (
+            {"color": RED, "linewidth": 2.2}
+            if code[first, column]
+            else {"color": GREY, "linewidth": 0.6}
+        )
+        axes.plot(
+            *zip(places[level - 1], (x, y + side / 2), strict=True), marker="", zorder=0, **look
+        )
         for n, slot in enumerate(own):
             left = x + (n - len(own) / 2) * side
             extent = (left, left + side, y - side / 2, y + side / 2)
@@ -68,12 +91,15 @@ def _draw_subtree(axes: Any, tree: Arrays, column: int, centre: float) -> None:
 
 def active_subtree(tree: Arrays) -> Figure:
     code = tree["code"]
-    active = code.any(axis=0)
+    active = np.count_nonzero(code, axis=0) > 0
     caption = (
-        f"The code of one patch by Eq. 4, at lambda {tree['weight']:g}, uses {np.count_nonzero(code)} of {code.size} "
-        "atoms. Its nodes (thick, red) form a rooted, connected subtree: no leaf is active without its parent."
+        f"The code of one patch by Eq. 4, at lambda {tree['weight']:g}, uses "
+        f"{np.count_nonzero(code)} of {code.size} atoms. Its nodes (thick, red) form a rooted, "
+        "connected subtree: no leaf is active without its parent."
     )
-    figure = new_figure("Shen et al., Figure 2: the tree, and a real code's active subtree", caption, (12, 6.6))
+    figure = new_figure(
+        "Shen et al., Figure 2: the tree, and a real code's active subtree", caption, (12, 6.6)
+    )
     axes = figure.subplot_mosaic("ttt;pfc", height_ratios=[2.2, 1], width_ratios=[1, 1, 5])
     by_use = np.argsort(-np.count_nonzero(code, axis=0), kind="stable")
     picked = np.unique([*by_use[:3], *by_use[active[by_use]][-2:], *by_use[-3:]])
@@ -88,7 +114,10 @@ def active_subtree(tree: Arrays) -> Figure:
     patch, fit = squares(np.array([tree["patch"], code.ravel() @ tree["atoms"]]))
     show(axes["p"], patch, "The patch", (patch.min(), patch.max()))
     show(axes["f"], fit, "Its approximation", (patch.min(), patch.max()))
-    norms = [np.linalg.norm(code[(tree["slot_levels"] > 0) == leaves], axis=0) for leaves in (False, True)]
+    norms = [
+        np.linalg.norm(code[(tree["slot_levels"] > 0) == leaves], axis=0)
+        for leaves in (False, True)
+    ]
     axes["c"].bar(range(len(active)), norms[0], color=BLUE, label="parents")
     axes["c"].bar(range(len(active)), norms[1], bottom=norms[0], color=ORANGE, label="leaves")
     axes["c"].set(title="The whole code", xlabel="subtree", ylabel="coefficients' norm")

@@ -13,7 +13,15 @@ from msdl.runtime.arrays import Array
 from msdl.runtime.atomic import atomic
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#777777"
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+    "#777777",
+)
 _COLOURS = [BLUE, RED, GREEN, ORANGE, PURPLE, SKY, "black"]
 _MARKERS = ["o", "s", "^", "D", "v", "P", "X"]
 
@@ -42,7 +50,9 @@ def new_figure(title: str, caption: str, size: tuple[float, float]) -> Figure:
     return figure
 
 
-def show(axes: Any, image: Array, title: str, limits: tuple[float, float] | None = (0, 255)) -> None:
+def show(
+    axes: Any, image: Array, title: str, limits: tuple[float, float] | None = (0, 255)
+) -> None:
     """Draw an image; with no limits it is signed, and zero is mid-grey."""
     if limits is None:
         reach = 3 * float(image.std()) or 1
@@ -73,4 +83,6 @@ def save_figure(figure: Figure, paths: Sequence[str], note: str = "") -> None:
         figure.suptitle(f"{figure.get_suptitle()}\n{note}", fontweight="bold")
     for path in paths:
         with atomic(path) as partial:
-            figure.savefig(partial, metadata={"CreationDate": None} if path.endswith(".pdf") else None)
+            figure.savefig(
+                partial, metadata={"CreationDate": None} if path.endswith(".pdf") else None
+            )

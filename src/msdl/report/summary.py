@@ -11,24 +11,35 @@ NO_VERDICTS = "Comparison with print does not apply, so this audit gives no verd
 
 
 def _span(values: "pd.Series[float]") -> str:
-    return f"{values.min():+.2f} to {values.max():+.2f} dB" if values.notna().any() else "not computed"
+    return (
+        f"{values.min():+.2f} to {values.max():+.2f} dB" if values.notna().any() else "not computed"
+    )
 
 
 def _own_method(paper: str, cells: pd.DataFrame, variants: pd.DataFrame) -> str:
     name, method = _PAPERS[paper]
     own = cells[(cells["paper"] == paper) & (cells["table"] == 1) & (cells["method"] == method)]
     if paper == "shen":
-        line = f"the means over the images are {_span(own.loc[own['image'] == 'mean', 'difference'])} from print."
+        line = (
+            "the means over the images are "
+            f"{_span(own.loc[own['image'] == 'mean', 'difference'])} from print."
+        )
     else:
         own = own[own["verdict"] != "not comparable"]
         line = f"the comparable PSNRs are {_span(own['difference'])} from print."
         refitted = own["ours_at_fitted_sigma"] - own["printed"]
         if refitted.notna().any():
-            line += f" At the noise level that their rows fit (below), they are {_span(refitted)} from print."
-    for literal in variants[(variants["kind"] == "literal") & (variants["method"] == method)].itertuples():
+            line += (
+                f" At the noise level that their rows fit (below), they are {_span(refitted)} "
+                "from print."
+            )
+    for literal in variants[
+        (variants["kind"] == "literal") & (variants["method"] == method)
+    ].itertuples():
         line += (
-            f" Read literally, the method scores {literal.variant_psnr:.2f} dB where our reading scores "
-            f"{literal.default_psnr:.2f} dB (on the audit's subset, sigma {literal.sigma:g})."
+            f" Read literally, the method scores {literal.variant_psnr:.2f} dB where our reading "
+            f"scores {literal.default_psnr:.2f} dB (on the audit's subset, sigma "
+            f"{literal.sigma:g})."
         )
     return f"- **{name}**, their own method: {line}"
 
@@ -39,34 +50,61 @@ def _anomalies(cells: pd.DataFrame, anomalies: pd.DataFrame) -> list[str]:
     moved = best[best["fits"] & (best["best_sigma"] != best["stated_sigma"])]
     for (stated, fitted), rows in moved.groupby(["stated_sigma", "best_sigma"]):
         lines.append(
-            f"- Chen's rows labelled sigma {stated:g} for {', '.join(rows['image'])} agree with BM3D and K-SVD at sigma "
-            f"{fitted:g}, within {rows['misfit'].max():.2f} dB RMS."
+            f"- Chen's rows labelled sigma {stated:g} for {', '.join(rows['image'])} agree with "
+            f"BM3D and K-SVD at sigma {fitted:g}, within {rows['misfit'].max():.2f} dB RMS."
         )
     if len(unfit := best[~best["fits"].astype(bool)]):
-        listed = ", ".join(f"{r.image} at sigma {r.stated_sigma:g} ({r.misfit:.2f} dB)" for r in unfit.itertuples())
+        listed = ", ".join(
+            f"{r.image} at sigma {r.stated_sigma:g} ({r.misfit:.2f} dB)" for r in unfit.itertuples()
+        )
         lines.append(f"- No noise level or size that we tried explains Chen's rows for {listed}.")
-    printed = cells.query("paper == 'shen' and table == 2").pivot_table(index="sigma", columns="method", values="printed")
+    printed = cells.query("paper == 'shen' and table == 2").pivot_table(
+        index="sigma", columns="method", values="printed"
+    )
     for sigma, row in printed.drop(columns="bm3d").iterrows():
         if (leader := row.idxmax()) != "hierarchical":
             lines.append(
-                f"- Shen's own Table 2 has {str(leader).upper()} ahead of their method at sigma {sigma:g} "
-                f"({row.max():.2f} against {row['hierarchical']:.2f} dB)."
+                f"- Shen's own Table 2 has {str(leader).upper()} ahead of their method at sigma "
+                f"{sigma:g} ({row.max():.2f} against {row['hierarchical']:.2f} dB)."
             )
     return lines
 
 
-def findings(cells: pd.DataFrame, claims: pd.DataFrame, anomalies: pd.DataFrame, variants: pd.DataFrame) -> str:
+def findings(
+    cells: pd.DataFrame, claims: pd.DataFrame, anomalies: pd.DataFrame, variants: pd.DataFrame
+) -> str:
     def counts(table: pd.DataFrame, paper: str, verdicts: tuple[str, ...]) -> list[str]:
-        return [str(((table["paper"] == paper) & (table["verdict"] == verdict)).sum()) for verdict in verdicts]
+        return [
+            str(((table["paper"] == paper) & (table["verdict"] == verdict)).sum())
+            for verdict in verdicts
+        ]
 
-    rows = [[name, *counts(cells, p, _CELL_VERDICTS), *counts(claims, p, _CLAIM_VERDICTS)] for p, (name, _) in _PAPERS.items()]
-    header = ["Paper", "Cells: match", "better", "worse", "not comparable", "Claims: hold", "fail", "undecided"]
-    lines = [_own_method(paper, cells, variants) for paper in _PAPERS] + _anomalies(cells, anomalies)
+    rows = [
+        [name, *counts(cells, p, _CELL_VERDICTS), *counts(claims, p, _CLAIM_VERDICTS)]
+        for p, (name, _) in _PAPERS.items()
+    ]
+    header = [
+        "Paper",
+        "Cells: match",
+        "better",
+        "worse",
+        "not comparable",
+        "Claims: hold",
+        "fail",
+        "undecided",
+    ]
+    lines = [_own_method(paper, cells, variants) for paper in _PAPERS] + _anomalies(
+        cells, anomalies
+    )
     return f"{markdown_table(header, rows)}\n" + "\n".join(lines) + "\n"
 
 
 def summary(headline: str, claims: pd.DataFrame) -> str:
     columns = ["paper", "section", "claim", "verdict", "figure"]
     rows = [[markdown_text(str(value)) for value in row] for row in claims[columns].to_numpy()]
-    listing = f"\n## Claims\n\n{markdown_table([c.title() for c in columns], rows, len(columns))}" if rows else ""
+    listing = (
+        f"\n## Claims\n\n{markdown_table([c.title() for c in columns], rows, len(columns))}"
+        if rows
+        else ""
+    )
     return f"# Audit\n\n{headline}{listing}"

@@ -14,23 +14,31 @@ def _means(cells: Cells, rows: list[str], column: str, metric: str) -> pd.DataFr
     """An oracle's score is labelled as one, wherever it lands."""
     long = pd.DataFrame([cell | cell["score"] for cell in cells])
     oracles = long["variant"].str.contains("oracle").groupby(long["method"]).transform("any")
-    long["method"] = long["method"].map(lambda name: METHODS[name].title) + oracles.map({True: ", oracle", False: ""})
+    long["method"] = long["method"].map(lambda name: METHODS[name].title) + oracles.map(
+        {True: ", oracle", False: ""}
+    )
     return long.pivot_table(index=rows, columns=column, values=metric, sort=False)
 
 
 def by_image(cells: Cells) -> Table:
     values = _means(cells, ["image"], "sigma", "psnr")
     values = pd.concat([values, values.mean().to_frame("Average").T]).rename_axis("image")
-    return Table("Shen et al., Table 1, regenerated: PSNR (dB) of their method by image and sigma.", values)
+    return Table(
+        "Shen et al., Table 1, regenerated: PSNR (dB) of their method by image and sigma.", values
+    )
 
 
 def by_method(cells: Cells, title: str, with_ssim: bool = False) -> Table:
     count = len({cell["image"] for cell in cells})
     what, values = "PSNR (dB)", _means(cells, ["method"], "sigma", "psnr")
     if not with_ssim:
-        caption = f"{title}, regenerated: mean {what} over {count} images by sigma; the best is bold."
+        caption = (
+            f"{title}, regenerated: mean {what} over {count} images by sigma; the best is bold."
+        )
         return Table(caption, values, bold=values.round(2) == values.round(2).max())
-    both = pd.concat({"psnr": values, "ssim": _means(cells, ["method"], "sigma", "ssim")}, names=["metric"])
+    both = pd.concat(
+        {"psnr": values, "ssim": _means(cells, ["method"], "sigma", "ssim")}, names=["metric"]
+    )
     caption = f"{title}: mean {what} and SSIM over {count} images by sigma; the best is bold."
     decimals = pd.Series([2] * len(values) + [4] * len(values))
     return Table(caption, both, decimals, both == both.groupby("metric").transform("max"))
@@ -40,7 +48,12 @@ def by_image_and_method(cells: Cells, metric: str, number: int) -> Table:
     values = _means(cells, ["image", "sigma"], "method", metric)
     values = values.reindex(list(dict.fromkeys(cell["image"] for cell in cells)), level="image")
     what, decimals = ("PSNR (dB)", 2) if metric == "psnr" else ("SSIM", 4)
-    caption = f"Chen et al., Table {number}, regenerated: {what}; the best is bold. Learning is on other, clean images."
+    caption = (
+        f"Chen et al., Table {number}, regenerated: {what}; the best is bold. Learning is on "
+        "other, clean images."
+    )
     shown = values.round(decimals)
     bold = shown.eq(shown.max(axis=1), axis=0)
-    return Table(caption, values.assign(metric=metric).set_index("metric", append=True), decimals, bold)
+    return Table(
+        caption, values.assign(metric=metric).set_index("metric", append=True), decimals, bold
+    )

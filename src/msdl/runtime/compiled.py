@@ -28,7 +28,7 @@ def _source_digest(module: str) -> str:
     return hashlib.sha256(source + imported.encode()).hexdigest()[:16]
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     config: Any = numba.config
     shared = config.CACHE_DIR
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("msdl")

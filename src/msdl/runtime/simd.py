@@ -11,18 +11,19 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending
 from numba.core import cgutils, types
 from numba.core.datamodel import models
 
 Vector = Any
-LANES = 16
-WIDE = 64
+_AVX512 = binding.get_host_cpu_features().get("avx512f", False)
+LANES = 16 if _AVX512 else 8  # one register
+WIDE = 4 * LANES  # enough running sums to hide an addition's latency
 
 _numba: Any = extending
 _llvm: Any = cgutils
-_FLOAT, _INT, _BIT = ir.FloatType(), ir.IntType(32), ir.IntType(1)
+_FLOAT, _INT, _SHORT, _BIT = ir.FloatType(), ir.IntType(32), ir.IntType(16), ir.IntType(1)
 _FUSED = ("contract", "nsz")
 
 
@@ -30,12 +31,10 @@ class _Lanes(types.Type):
     def __init__(self, width: int, element: Any = _FLOAT) -> None:
         self.width = width
         self.llvm = ir.VectorType(element, width)
-        super().__init__(name=f"Lanes({width} x {element})")  # type: ignore[no-untyped-call]
+        super().__init__(name=f"Lanes({width} x {element})")
 
 
-_numba.register_model(_Lanes)(
-    lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm)  # type: ignore[no-untyped-call]
-)
+_numba.register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
 
 
 def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -67,7 +66,7 @@ def _operands(context: Any, builder: Any, kinds: Any, values: Any, width: int) -
 def _address(context: Any, builder: Any, signature: Any, args: Any, lanes: _Lanes) -> Any:
     array_kind, index_kind = signature.args[:2]
     if isinstance(index_kind, types.BaseTuple):
-        pairs = list(zip(_llvm.unpack_tuple(builder, args[1]), index_kind, strict=True))
+        pairs = list(zip(_llvm.unpack_tuple(builder, args[1]), signature.args[1], strict=True))
     else:
         pairs = [(args[1], index_kind)]
     index = [context.cast(builder, value, kind, types.intp) for value, kind in pairs]
@@ -120,20 +119,93 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args, vector), align=4)
 
-    return array.dtype == types.float32 and (types.void(array, index, vector), build) or None
+    return (array.dtype == types.float32 and (types.void(array, index, vector), build)) or None
+
+
+@_intrinsic
+def load_short(_: Any, array: Any, index: Any, width: Any) -> Any:
+    """Read values that `store_short` wrote."""
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+    lanes, short = _Lanes(width.literal_value), _Lanes(width.literal_value, _SHORT)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, short)
+        halves = builder.load(address, align=2, typ=short.llvm)
+        words = builder.zext(halves, ir.VectorType(_INT, lanes.width))
+        shifted = builder.shl(words, _spread(builder, _INT(16), lanes.width))
+        return builder.bitcast(shifted, lanes.llvm)
+
+    return lanes(array, index, width), build
+
+
+@_intrinsic
+def store_short(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Round to bfloat16, the upper half of a float32, and write into a uint16 array."""
+    short = _Lanes(vector.width, _SHORT)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        words = builder.bitcast(args[2], ir.VectorType(_INT, short.width))
+        rounded = builder.add(words, _spread(builder, _INT(0x8000), short.width))
+        halves = builder.lshr(rounded, _spread(builder, _INT(16), short.width))
+        address = _address(context, builder, signature, args, short)
+        builder.store(builder.trunc(halves, short.llvm), address, align=2)
+
+    return types.void(array, index, vector), build
+
+
+@_intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array[index]` into the cache. It may lie outside the array."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args, _Lanes(1))
+        _call(builder, "prefetch.p0", ir.VoidType(), [address, _INT(0), _INT(2), _INT(1)])
+
+    return types.void(array, index), build
+
+
+def _store_in_halves(builder: Any, vector: Any, address: Any, count: Any) -> None:
+    """One plain store for each set bit of `count`, which is below the width."""
+    half = vector.type.count // 2
+    if not half:
+        return
+    low, high = (
+        builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT, half), list(lanes)))
+        for lanes in (range(half), range(half, 2 * half))
+    )
+    step = builder.and_(count, _INT(half))
+    taken = builder.icmp_signed("!=", step, _INT(0))
+    with builder.if_then(taken):
+        builder.store(low, builder.bitcast(address, low.type.as_pointer()), align=4)
+    rest = builder.sub(count, step)
+    with builder.if_then(builder.icmp_signed("!=", rest, _INT(0))):
+        after = builder.gep(builder.bitcast(address, _FLOAT.as_pointer()), [step])
+        _store_in_halves(builder, builder.select(taken, high, low), after, rest)
 
 
 @_intrinsic
 def store_part(_: Any, array: Any, index: Any, vector: Any, count: Any) -> Any:
-    """Write the first `count` lanes."""
+    """Write the first `count` lanes; `count` is positive."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = _address(context, builder, signature, args, vector)
-        mask = _first_lanes(context, builder, signature, args, vector.width)
-        name = f"masked.store.v{vector.width}f32.p0"
-        _call(builder, name, ir.VoidType(), [args[2], address, _INT(4), mask])
+        if _AVX512:
+            mask = _first_lanes(context, builder, signature, args, vector.width)
+            name = f"masked.store.v{vector.width}f32.p0"
+            _call(builder, name, ir.VoidType(), [args[2], address, _INT(4), mask])
+            return
+        # Elsewhere a masked store can cost many plain ones.
+        lanes = context.cast(builder, args[-1], count, types.int32)
+        with builder.if_else(builder.icmp_signed(">=", lanes, _INT(vector.width))) as (whole, part):
+            with whole:
+                builder.store(args[2], address, align=4)
+            with part:
+                _store_in_halves(builder, args[2], address, lanes)
 
-    return array.dtype == types.float32 and (types.void(array, index, vector, count), build) or None
+    return (
+        array.dtype == types.float32 and (types.void(array, index, vector, count), build)
+    ) or None
 
 
 @_intrinsic

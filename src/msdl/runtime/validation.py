@@ -35,7 +35,9 @@ Model = TypeVar("Model", bound=Strict)
 def _keys_at(model: Any, path: list[str]) -> list[str]:
     for key in path:
         kind = model.model_fields[key].annotation
-        model = next(option for option in (kind, *get_args(kind)) if hasattr(option, "model_fields"))
+        model = next(
+            option for option in (kind, *get_args(kind)) if hasattr(option, "model_fields")
+        )
     return list(model.model_fields)
 
 

@@ -63,11 +63,11 @@ def _refit(ridges: Floats, correlations: Floats, gram: Floats) -> tuple[Ints, In
             support[size] = atom
             size += ridges[n, atom] > 0
         for i in range(size):
-            atom = np.uint64(support[i])
+            own = np.uint64(support[i])
             for j in range(np.uint64(i), np.uint64(size)):
-                work[i, j] = gram[atom, np.uint64(support[j])]
-            work[i, i] += ridges[n, atom]
-            work[i, size] = correlations[n, atom]
+                work[i, j] = gram[own, np.uint64(support[j])]
+            work[i, i] += ridges[n, own]
+            work[i, size] = correlations[n, own]
         _eliminate(work, size, size + 1)
         for i in range(size - 1, -1, -1):
             rest = work[i, size]

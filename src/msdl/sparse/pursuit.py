@@ -149,7 +149,11 @@ def _pursue(
     starts = np.zeros(count + 1, np.int64)
     chosen, values = np.empty(count * limit, np.int64), np.empty(count * limit, np.float32)
     basis, inverse_pivots = aligned_zeros(limit, width), np.empty(limit, np.float32)
-    scores, residual, free = aligned_zeros(1, width), aligned_zeros(1, width), aligned_zeros(1, width)
+    scores, residual, free = (
+        aligned_zeros(1, width),
+        aligned_zeros(1, width),
+        aligned_zeros(1, width),
+    )
     for n in range(count):
         first, used, error, best = starts[n], 0, energy[n], splat(0, WIDE)
         for i in range(0, width, WIDE):

@@ -11,7 +11,7 @@ from msdl.runtime.simd import WIDE, bits, load, load_part, lowest_bit, splat, st
 from msdl.runtime.threads import spans
 from msdl.sparse.tree import Tree, shrink_groups
 
-_BATCH = 96
+_BATCH = 192
 _RELAXATION = 1.8
 
 
@@ -22,8 +22,11 @@ class TreeCoder:
         self.atoms, self.tree = atoms, tree
         eigenvalues, self.rotation = np.linalg.eigh(atoms.T @ atoms)
         self.eigenvalues = padded(np.maximum(eigenvalues, 0)[None], WIDE)[0]
-        self.rotated = padded(atoms @ self.rotation, WIDE)
-        self.rotated_transpose = floats(self.rotated.T)
+        rotated = padded(atoms @ self.rotation, WIDE)
+        self.rotated_transpose = floats(rotated.T)
+        # Strip by strip, so that the sparse product works within the first-level cache.
+        strips = rotated.reshape(len(atoms), -1, WIDE).swapaxes(0, 1)
+        self.strips = padded(strips.reshape(-1, WIDE), WIDE).reshape(strips.shape)
 
     @cached_property
     def gram(self) -> Floats:
@@ -41,7 +44,7 @@ class TreeCoder:
         momentum = 1.0
         for _ in range(steps):
             moved = point + (signals - point @ self.atoms) @ descent
-            previous, codes = codes, self.tree.prox(moved, weight / lipschitz)
+            previous, codes = codes, self.tree.prox(floats(moved), weight / lipschitz)
             previous_momentum, momentum = momentum, (1 + (1 + 4 * momentum**2) ** 0.5) / 2
             point = codes + np.float32((previous_momentum - 1) / momentum) * (codes - previous)
         return codes
@@ -69,7 +72,7 @@ class TreeCoder:
                 if step + 1 < steps:
                     spectrum = floats(self.eigenvalues * relaxation)
                     _update_misfit(
-                        misfit, carried, targets, codes[span], self.rotated, spectrum, damping
+                        misfit, carried, targets, codes[span], self.strips, spectrum, damping
                     )
         return codes
 
@@ -101,7 +104,7 @@ def _update_misfit(
     carried: Floats,
     targets: Floats,
     codes: Floats,
-    atoms: Floats,
+    strips: Floats,
     spectrum: Floats,
     damping: Floats,
 ) -> None:
@@ -118,11 +121,12 @@ def _update_misfit(
                 found += 1
                 active &= active - 1
         ends[n + 1] = found
-    for i in range(0, targets.shape[1], WIDE):
+    for strip in range(len(strips)):
+        i, atoms = strip * WIDE, strips[strip]
         for n in range(count):
             fit = splat(0, WIDE)
             for k in range(np.uint64(ends[n]), np.uint64(ends[n + 1])):
-                fit += load(atoms, (support[k], i), WIDE) * values[k]
+                fit += load(atoms, (support[k], 0), WIDE) * values[k]
             pushed = load(misfit, (n, i), WIDE) * load(spectrum, i, WIDE)
             image = load(carried, (n, i), WIDE) + pushed
             gap = load(targets, (n, i), WIDE) - 2 * fit + image

@@ -21,7 +21,9 @@ def _plan_spread(outputs: Outputs) -> None:
         for method in (*COMPARED, "multiscale-ksvd"):
             outputs.planner.run(outputs.recipe(method), Batch(images, sigma, seeds))
         for method, changes in TABLE_SETTINGS.items():
-            outputs.planner.run(outputs.recipe(method, changes), Batch(images, sigma, seeds), "chen-table")
+            outputs.planner.run(
+                outputs.recipe(method, changes), Batch(images, sigma, seeds), "chen-table"
+            )
 
 
 def _plan_variants(outputs: Outputs) -> list[dict[str, Any]]:
@@ -49,13 +51,18 @@ def plan_audit(outputs: Outputs) -> None:
     data = planner.project / "data" / "published"
     _plan_spread(outputs)
     plan_tables(outputs, "audit/chen-table{}-sigma10", [10.0])
-    others = planner.catalogue.find([other for _, other in config.audit.other_sizes], "audit.other_sizes")
+    others = planner.catalogue.find(
+        [other for _, other in config.audit.other_sizes], "audit.other_sizes"
+    )
     for sigma in config.audit.candidate_sigmas:
         for images in filter(None, (outputs.images("chen.images"), others)):
             table_runs(outputs, images, sigma, "ksvd")
     variants = _plan_variants(outputs)
     scores, timings, provenance = files = planner.collect(outputs.note)
-    groups = {key: [image.name for image in outputs.images(key)] for key in ("shen.images", "shen.table3_images")}
+    groups = {
+        key: [image.name for image in outputs.images(key)]
+        for key in ("shen.images", "shen.table3_images")
+    }
     verdicts = planner.graph.named(
         "verdicts",
         [f"audit/{name}" for name in AUDIT_FILES],
@@ -70,7 +77,12 @@ def plan_audit(outputs: Outputs) -> None:
         design=groups | {"seeds": config.seeds, "audit": config.audit.model_dump(mode="json")},
         note=outputs.note,
     )
-    shown = [file for paths in outputs.targets.values() for file in paths if file.endswith((".md", ".png"))]
+    shown = [
+        file
+        for paths in outputs.targets.values()
+        for file in paths
+        if file.endswith((".md", ".png"))
+    ]
     page = planner.graph.named(
         "page",
         ["audit/index.html"],

@@ -45,7 +45,9 @@ def _local(name: str, kind: str, file: str, path: Path) -> Source:
     with about(path):
         shape = read_shape(path)
     with path.open("rb") as content:
-        return Source(name, kind, file, hashlib.file_digest(content, "sha256").hexdigest(), (), shape)
+        return Source(
+            name, kind, file, hashlib.file_digest(content, "sha256").hexdigest(), (), shape
+        )
 
 
 class Catalogue:
@@ -75,14 +77,18 @@ class Catalogue:
                 for source in self._found[entry]:
                     first = sources.setdefault(source.name.casefold(), source)
                     if first != source:
-                        raise InputError(f"'{first.file}' and '{source.file}' are both named '{source.name}'")
+                        raise InputError(
+                            f"'{first.file}' and '{source.file}' are both named '{source.name}'"
+                        )
         return tuple(sources.values())
 
     def _resolve(self, entry: str) -> list[Source]:
         name, path = entry.lower(), Path(entry).expanduser()
         group = [s for s in self._benchmarks.values() if s.file.startswith(f"{name}/")]
         if path.exists() and (group or name in self._benchmarks or name in SAMPLES):
-            raise InputError(f"'{entry}' is both a known name and a path; write './{entry}' for the path")
+            raise InputError(
+                f"'{entry}' is both a known name and a path; write './{entry}' for the path"
+            )
         if name in self._benchmarks or (group and "/" not in entry):
             return group or [self._benchmarks[name]]
         if name in SAMPLES:

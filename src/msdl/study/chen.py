@@ -8,22 +8,36 @@ from msdl.study.replication import Outputs
 
 MASKED = {"masking": True}
 # Chen et al. give the three learning methods the same 20,000 patches.
-_SAME_DATA: dict[str, dict[str, Any]] = {"ksvd": {"patches": 20_000}, "octobos": {"patches": 20_000}, "remd": MASKED}
+_SAME_DATA: dict[str, dict[str, Any]] = {
+    "ksvd": {"patches": 20_000},
+    "octobos": {"patches": 20_000},
+    "remd": MASKED,
+}
 TABLE_SETTINGS = {method: changes | {"training": "clean"} for method, changes in _SAME_DATA.items()}
 
 
 def table_runs(outputs: Outputs, images: Images, sigma: float, *methods: str) -> dict[str, Run]:
     learners = [method for method in TABLE_SETTINGS if method in methods or not methods]
-    runs = {method: outputs.run(method, images, sigma, "chen-table", TABLE_SETTINGS[method]) for method in learners}
+    runs = {
+        method: outputs.run(method, images, sigma, "chen-table", TABLE_SETTINGS[method])
+        for method in learners
+    }
     return {"bm3d": outputs.run("bm3d", images, sigma)} | runs
 
 
 def plan_tables(outputs: Outputs, key: str, sigmas: list[float]) -> None:
     """`key` has a place for the table's number."""
     images = outputs.images("chen.images")
-    cells = [cell for sigma in sigmas for run in table_runs(outputs, images, sigma).values() for cell in run.cells]
+    cells = [
+        cell
+        for sigma in sigmas
+        for run in table_runs(outputs, images, sigma).values()
+        for cell in run.cells
+    ]
     for number, metric in ((1, "psnr"), (2, "ssim")):
-        outputs.table(key.format(number), "by_image_and_method", cells, metric=metric, number=number)
+        outputs.table(
+            key.format(number), "by_image_and_method", cells, metric=metric, number=number
+        )
 
 
 def _modes(outputs: Outputs, image: Ref, sigma: float, changes: dict[str, Any]) -> Ref:
@@ -57,7 +71,12 @@ def _plan_decompositions(outputs: Outputs) -> None:
     outputs.figure("chen/figure2", "emd_figures:two_emds", clean=original, **shown)
     levels = [both(sigma) for sigma in config.noise_levels]
     robustness = outputs.experiment(
-        "robustness", "modes:robustness", clean=original, levels=levels, shown=shown, patches=config.patches
+        "robustness",
+        "modes:robustness",
+        clean=original,
+        levels=levels,
+        shown=shown,
+        patches=config.patches,
     )
     outputs.figure("chen/figure3", "emd_figures:robustness", measured=robustness)
 
@@ -77,7 +96,9 @@ def _plan_dictionaries(outputs: Outputs) -> None:
         outputs.figure(f"chen/figure{number}", f"atom_figures:{name}", measured=measured)
     training = planner.catalogue.find(outputs.config.training_images, "training_images")
     names = [image.name for image in training]
-    outputs.figure("chen/figure6", "comparisons:training_images", images=planner.clean(training), names=names)
+    outputs.figure(
+        "chen/figure6", "comparisons:training_images", images=planner.clean(training), names=names
+    )
     outputs.experiment(
         "transfer",
         "atoms:transfer",
@@ -92,16 +113,28 @@ def _plan_denoising_figures(outputs: Outputs) -> None:
     for number, (_, sigma) in ((7, outputs.config.chen.figure7), (8, outputs.config.chen.figure8)):
         image = outputs.images(f"chen.figure{number}")
         runs = {"bm3d": outputs.run("bm3d", image, sigma)}
-        runs |= {m: outputs.run(m, image, sigma, "chen-figure", changes) for m, changes in _SAME_DATA.items()}
+        runs |= {
+            m: outputs.run(m, image, sigma, "chen-figure", changes)
+            for m, changes in _SAME_DATA.items()
+        }
         panels = outputs.panels(runs, 0)
         outputs.viewer.append(panels)
         title = f"Chen et al., Figure {number}"
-        outputs.figure(f"chen/figure{number}", "comparisons:side_by_side", title=title, rows=[panels])
+        outputs.figure(
+            f"chen/figure{number}", "comparisons:side_by_side", title=title, rows=[panels]
+        )
         for scheme in ("proximal", "printed"):
-            runs[scheme] = outputs.run("remd", image, sigma, f"{scheme}-scheme", MASKED | {"scheme": scheme})
+            runs[scheme] = outputs.run(
+                "remd", image, sigma, f"{scheme}-scheme", MASKED | {"scheme": scheme}
+            )
         models = {name: run.model[0] for name, run in runs.items() if run.model}
-        curves.append({"name": panels["name"], "sigma": sigma, "models": models})
-    convergence = outputs.experiment("convergence", "convergence:objectives", cases=curves)
+        curves.append(
+            {"name": panels["name"], "sigma": sigma, "noisy": panels["noisy"], "models": models}
+        )
+    octobos = outputs.recipe("octobos", _SAME_DATA["octobos"]).settings["adapt"].model_dump()
+    convergence = outputs.experiment(
+        "convergence", "convergence:objectives", cases=curves, octobos=octobos
+    )
     outputs.figure("chen/figure9", "atom_figures:convergence", measured=convergence)
 
 

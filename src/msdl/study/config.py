@@ -21,7 +21,9 @@ def as_list(value: Any) -> list[Any]:
 def _by_name(methods: Any) -> Any:
     """Accept a name or a list for methods without settings, and nothing for no settings."""
     entries = [entry if isinstance(entry, Mapping) else {entry: {}} for entry in as_list(methods)]
-    pairs = [(str(name), {} if given is None else given) for e in entries for name, given in e.items()]
+    pairs = [
+        (str(name), {} if given is None else given) for e in entries for name, given in e.items()
+    ]
     if len(dict(pairs)) < len(pairs):
         raise ValueError("a method is listed twice")
     return dict(pairs)
@@ -123,6 +125,8 @@ def parse_config(given: Any, defaults: Path, name: str = "sweep") -> Replication
     if given.keys() & {"images", "sigmas", "methods"} and not given.keys() & {"shen", "chen"}:
         sweep = validate(Sweep, {"study": name} | given)
         if sweep.study in ("paper", "demo"):
-            raise InputError(f"study: '{sweep.study}' is the replication's folder; name the sweep otherwise")
+            raise InputError(
+                f"study: '{sweep.study}' is the replication's folder; name the sweep otherwise"
+            )
         return sweep
     return validate(Replication, _merged(read_yaml(defaults), given))

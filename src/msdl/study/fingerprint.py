@@ -18,7 +18,9 @@ def digest(content: str | bytes) -> str:
 def _parse(path: Path) -> ast.Module:
     tree = ast.parse(path.read_bytes(), path)
     for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
+            node
+        ):
             node.body = node.body[1:] or [ast.Pass()]
     return tree
 
@@ -38,8 +40,14 @@ def _statements(module: str) -> dict[str, list[ast.stmt]]:
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             bound[node.name].append(node)
         else:
-            stored = (n for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
-            for name in [n.id for n in stored if isinstance(node, ast.Assign | ast.AnnAssign)] or [""]:
+            stored = (
+                n
+                for n in ast.walk(node)
+                if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+            )
+            for name in [n.id for n in stored if isinstance(node, ast.Assign | ast.AnnAssign)] or [
+                ""
+            ]:
                 bound[name].append(node)
     return dict(bound)
 
@@ -80,7 +88,9 @@ def file_fingerprint(path: Path) -> str:
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     base = (getattr(node, "module", None) or "").split(".")
                     for parts in (base + alias.name.split(".") for alias in node.names):
-                        for stem in (path.parent.joinpath(*parts[: n + 1]) for n in range(len(parts))):
+                        for stem in (
+                            path.parent.joinpath(*parts[: n + 1]) for n in range(len(parts))
+                        ):
                             pending += [Path(f"{stem}.py"), stem / "__init__.py"]
     return digest("\n".join(sorted(sources.values())))[:16]
 

@@ -40,7 +40,7 @@ class Job(NamedTuple):
         return math.ceil(_BASE_MEMORY_MB + self.cost.megabytes) << (attempt - 1)
 
     def minutes(self, attempt: int) -> int:
-        return math.ceil(3 + self.cost.seconds / 60) << (attempt - 1)
+        return math.ceil(2 + self.cost.seconds / 60) << (attempt - 1)
 
 
 def _named_functions(arguments: dict[str, Any]) -> Iterator[str]:
@@ -58,13 +58,21 @@ class Graph:
 
     def named(self, key: str, outputs: Sequence[str], job: str, **arguments: Any) -> list[str]:
         """Add a job with fixed outputs. Snakemake reruns it when its spec changes."""
-        return self._add(job, arguments, Cost(), "", key, [f"{self.root}/{o}" for o in outputs]).outputs
+        return self._add(
+            job, arguments, Cost(), "", key, [f"{self.root}/{o}" for o in outputs]
+        ).outputs
 
     def job_of(self, made: Ref) -> Job:
         return self.jobs[made.path.rpartition("/")[2].rpartition(".")[0]]
 
     def _add(
-        self, job: str, arguments: dict[str, Any], cost: Cost, rule: str, key: str, outputs: list[str] | None = None
+        self,
+        job: str,
+        arguments: dict[str, Any],
+        cost: Cost,
+        rule: str,
+        key: str,
+        outputs: list[str] | None = None,
     ) -> Job:
         inputs: dict[str, None] = {}
 

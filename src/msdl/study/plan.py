@@ -16,7 +16,14 @@ from msdl.study.shen import plan_shen
 from msdl.study.sweep import plan_sweep
 
 # The figures that show no benchmark photograph, and so may be committed.
-_PLOTS = ("shen/figure2", "chen/figure3", "chen/figure4", "chen/figure5", "chen/figure9", "hybrid/figure1")
+_PLOTS = (
+    "shen/figure2",
+    "chen/figure3",
+    "chen/figure4",
+    "chen/figure5",
+    "chen/figure9",
+    "hybrid/figure1",
+)
 
 
 @dataclass(frozen=True)
@@ -47,17 +54,29 @@ class Plan:
         if target in ("verify", "freeze"):
             return self._snapshot(target)
         if target not in self.targets:
-            wanted = "a sweep's --configfile" if target == "sweep" else "a replication's config, not a sweep's"
+            wanted = (
+                "a sweep's --configfile"
+                if target == "sweep"
+                else "a replication's config, not a sweep's"
+            )
             raise InputError(f"the target '{target}' needs {wanted}")
         return self.targets[target]
 
     def _snapshot(self, target: str) -> list[str]:
-        if not (isinstance(self.config, Replication) and self.config.study == "paper" and self.comparable):
+        if not (
+            isinstance(self.config, Replication)
+            and self.config.study == "paper"
+            and self.comparable
+        ):
             raise InputError(f"'{target}' applies to the paper study alone")
         files = [file for file in self.targets["all"] if file.endswith((".csv", ".md", ".tex"))]
         if target == "freeze":
             return files + [f"{self.root}/{plot}.png" for plot in _PLOTS]
-        names = {f.removeprefix(f"{self.root}/").removesuffix(".csv"): f for f in files if f.endswith(".csv")}
+        names = {
+            f.removeprefix(f"{self.root}/").removesuffix(".csv"): f
+            for f in files
+            if f.endswith(".csv")
+        }
         del names["timings"], names["provenance"]
         if self.config.only is None:
             return list(names.values())

@@ -6,7 +6,6 @@ that cells fail, resume and are added one by one.
 """
 
 import math
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -61,10 +60,14 @@ class Planner:
     def _shape(self, image: Source) -> tuple[int, ...]:
         return tuple(min(side, self.config.shrink_to or side) for side in image.shape)
 
-    def _cost(self, images: Images, repeats: int = 1, seconds: float = 2, pixel_bytes: int = 48) -> Cost:
+    def _cost(
+        self, images: Images, repeats: int = 1, seconds: float = 2, pixel_bytes: int = 48
+    ) -> Cost:
         """`seconds` is for a megapixel."""
         sizes = [math.prod(self._shape(image)) / 1e6 for image in images]
-        return Cost(seconds * repeats * sum(sizes), pixel_bytes * max(sizes) + 16 * repeats * sum(sizes))
+        return Cost(
+            seconds * repeats * sum(sizes), pixel_bytes * max(sizes) + 16 * repeats * sum(sizes)
+        )
 
     def _clean(self, images: Images) -> Ref:
         cost = Cost(60 + len(images), 48 * max(math.prod(image.shape) for image in images) / 1e6)
@@ -118,7 +121,10 @@ class Planner:
         method, config = recipe.method, self.config
         if recipe.matches_shipped_model and method.name not in config.relearn:
             shipped = method.shipped_model
-            return {"shipped": shipped.relative_to(PACKAGE).as_posix(), "digest": _file_digest(shipped)}
+            return {
+                "shipped": shipped.relative_to(PACKAGE).as_posix(),
+                "digest": _file_digest(shipped),
+            }
         if not (method.generic or recipe.training == "clean"):
             return None
         images = modes = None
@@ -140,16 +146,22 @@ class Planner:
             oracle = recipe.training == "oracle"
             images, sigma = (self.clean(batch.images), 0) if oracle else (noisy, batch.sigma)
             modes = self.modes(recipe, images, sigma, len(batch.draws()))
-            own = self._stage(recipe, "adapt", cost, images=images, sigma=sigma, modes=modes, start=shared)
+            own = self._stage(
+                recipe, "adapt", cost, images=images, sigma=sigma, modes=modes, start=shared
+            )
         models = {"models": own} if own else {"shared": shared}
         denoised = self._stage(recipe, "denoise", cost, noisy=noisy, sigma=batch.sigma, **models)
         seen = self._trained_on(recipe)
         settings = {stage: self._dump(chosen) for stage, chosen in recipe.settings.items()}
-        cells = self._score(batch, denoised, method.name, variant, labels | {"settings": settings}, seen)
+        cells = self._score(
+            batch, denoised, method.name, variant, labels | {"settings": settings}, seen
+        )
         model = own or (shared if isinstance(shared, Ref) else None)
         return Run(self.clean(batch.images), noisy, model, denoised, cells)
 
-    def run_own(self, name: str, call: dict[str, Any], batch: Batch, variant: str, **labels: Any) -> None:
+    def run_own(
+        self, name: str, call: dict[str, Any], batch: Batch, variant: str, **labels: Any
+    ) -> None:
         """Plan a user's function; `call` holds its file, name, code digest and settings."""
         cost = self._cost(batch.images, 1, seconds=600, pixel_bytes=400)
         inputs = {"noisy": self.noisy(batch), "sigma": batch.sigma}
@@ -162,10 +174,18 @@ class Planner:
             return set()
         relearnt = recipe.method.name in self.config.relearn or not recipe.matches_shipped_model
         key = "corpus" if recipe.needs_corpus else "training_images"
-        return self.catalogue.checksums(tuple(getattr(self.config, key)) if relearnt else ("training",))
+        return self.catalogue.checksums(
+            tuple(getattr(self.config, key)) if relearnt else ("training",)
+        )
 
     def _score(
-        self, batch: Batch, denoised: Ref, method: str, variant: str, labels: dict[str, Any], seen: set[str]
+        self,
+        batch: Batch,
+        denoised: Ref,
+        method: str,
+        variant: str,
+        labels: dict[str, Any],
+        seen: set[str],
     ) -> list[dict[str, Any]]:
         made = self.graph.job_of(denoised)
         cost = self._cost(batch.images, len(batch.seeds), pixel_bytes=160)
@@ -178,19 +198,35 @@ class Planner:
             name = variant
             if image.sha256 in seen and "oracle" not in variant:
                 name = "oracle" if variant == "default" else f"{variant},oracle"
-            identity = {"image": image.name, "sigma": batch.sigma, "seed": seed, "method": method, "variant": name}
-            trace = {"sha256": image.sha256, "code": made.code, "job": made.key, "score": scored[index]}
+            identity = {
+                "image": image.name,
+                "sigma": batch.sigma,
+                "seed": seed,
+                "method": method,
+                "variant": name,
+            }
+            trace = {
+                "sha256": image.sha256,
+                "code": made.code,
+                "job": made.key,
+                "score": scored[index],
+            }
             cells.append(identity | labels | trace)
             self.cells.setdefault(tuple(identity.values()), cells[-1])
         return cells
 
     def collect(self, note: str = "") -> list[str]:
-        """Add the job that gathers every planned cell; return its scores, timings and provenance."""
+        """Add the job that gathers every cell; return its scores, timings and provenance."""
         files = ["scores.csv", "timings.csv", "provenance.csv"]
-        return self.graph.named("scores", files, "collecting:collect", **self.cell_table(), note=note)
+        return self.graph.named(
+            "scores", files, "collecting:collect", **self.cell_table(), note=note
+        )
 
     def cell_table(self) -> dict[str, Any]:
         """The cells, with each variant's settings given once."""
         cells = list(self.cells.values())
         settings = {f"{cell['method']} {cell['variant']}": cell["settings"] for cell in cells}
-        return {"cells": [{k: v for k, v in cell.items() if k != "settings"} for cell in cells], "settings": settings}
+        return {
+            "cells": [{k: v for k, v in cell.items() if k != "settings"} for cell in cells],
+            "settings": settings,
+        }

@@ -22,10 +22,20 @@ def plan_shen(outputs: Outputs) -> None:
     outputs.table("shen/table2", "by_method", cells(*COMPARED), title="Shen et al., Table 2")
 
     eight = outputs.images("shen.table3_images")
-    rival = [cell for sigma in config.sigmas for cell in outputs.run("multiscale-ksvd", eight, sigma).cells]
-    ours = [cell for cell in cells("hierarchical") if cell["image"] in {image.name for image in eight}]
+    rival = [
+        cell
+        for sigma in config.sigmas
+        for cell in outputs.run("multiscale-ksvd", eight, sigma).cells
+    ]
+    ours = [
+        cell for cell in cells("hierarchical") if cell["image"] in {image.name for image in eight}
+    ]
     if extra := tuple(image for image in eight if image not in images):
-        ours += [cell for sigma in config.sigmas for cell in outputs.run("hierarchical", extra, sigma).cells]
+        ours += [
+            cell
+            for sigma in config.sigmas
+            for cell in outputs.run("hierarchical", extra, sigma).cells
+        ]
     outputs.table("shen/table3", "by_method", rival + ours, title="Shen et al., Table 3")
 
     shown = outputs.images("shen.figure_images")
@@ -39,15 +49,25 @@ def plan_shen(outputs: Outputs) -> None:
         sigma=config.figure_sigma,
         settings=recipe.settings["adapt"].model_dump(mode="json"),
     )
-    outputs.figure("shen/figure1", "shen_figures:framework", clean=ours_pictured.clean[0], tree=structure)
+    outputs.figure(
+        "shen/figure1", "shen_figures:framework", clean=ours_pictured.clean[0], tree=structure
+    )
     outputs.figure("shen/figure2", "shen_figures:active_subtree", tree=structure)
     rows = [outputs.panels(pictured, index) for index in range(len(shown))]
-    outputs.figure("shen/figure3", "comparisons:side_by_side", title="Shen et al., Figure 3", rows=rows)
+    outputs.figure(
+        "shen/figure3", "comparisons:side_by_side", title="Shen et al., Figure 3", rows=rows
+    )
 
     everything = cells(*runs)
-    outputs.table("hybrid/table1", "by_method", everything, title="Beyond the papers", with_ssim=True)
+    outputs.table(
+        "hybrid/table1", "by_method", everything, title="Beyond the papers", with_ssim=True
+    )
     middle = sorted(config.sigmas, key=lambda sigma: abs(sigma - 25))[0]
-    timed = [{key: cell[key] for key in ("method", "score")} for cell in everything if cell["sigma"] == middle]
+    timed = [
+        {key: cell[key] for key in ("method", "score")}
+        for cell in everything
+        if cell["sigma"] == middle
+    ]
     outputs.figure("hybrid/figure1", "comparisons:quality_against_time", cells=timed, sigma=middle)
     viewed = {method: runs[method][middle] for method in _VIEWED}
     outputs.viewer += [outputs.panels(viewed, index) for index in range(len(images))]

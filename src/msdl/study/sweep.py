@@ -61,7 +61,10 @@ def _axes(name: str, given: dict[str, Any]) -> dict[str, list[Any]]:
         if "function" not in given:
             method = find_method(name)
             field, stages = stages_for(method, key, f"methods.{name}.")
-            listed = get_origin(setting_classes(method)[stages[0]].model_fields[field].annotation) is tuple
+            listed = (
+                get_origin(setting_classes(method)[stages[0]].model_fields[field].annotation)
+                is tuple
+            )
             values = [values] if listed and not isinstance(values[0], list) else values
         axes[key] = values
     return axes
@@ -77,7 +80,10 @@ def _built_in(planner: Planner, name: str, axes: dict[str, list[Any]]) -> Iterat
         recipe = Recipe.of(name, point, f"methods.{name}.")
         values = {key: recipe.value(key) for key in point}
         changed = {key: value for key, value in values.items() if value != default.value(key)}
-        swept = {key: _text(v) if isinstance(v, tuple) else "auto" if v is None else v for key, v in values.items()}
+        swept = {
+            key: _text(v) if isinstance(v, tuple) else "auto" if v is None else v
+            for key, v in values.items()
+        }
         label = "oracle" if changed == {"training": "oracle"} else _variant_name(changed)
         yield Variant(label, swept, partial(planner.run, recipe))
 
@@ -95,10 +101,14 @@ def _own(planner: Planner, name: str, axes: dict[str, list[Any]]) -> Iterator[Va
         except SyntaxError as error:
             raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
         nodes = ast.walk(ast.parse(Path(file).read_bytes()))
-        if not any(function in (getattr(n, a, None) for a in ("name", "id", "asname")) for n in nodes):
+        if not any(
+            function in (getattr(n, a, None) for a in ("name", "id", "asname")) for n in nodes
+        ):
             raise InputError(f"{file} does not define '{function}'")
     for point in _points(axes):
-        settings = json.loads(json.dumps({k: _plain(v) for k, v in sorted(point.items())}, default=str))
+        settings = json.loads(
+            json.dumps({k: _plain(v) for k, v in sorted(point.items())}, default=str)
+        )
         call = {"file": file, "name": function, "digest": code, "settings": settings}
         swept = {key: _text(v) if isinstance(v, list | dict) else v for key, v in settings.items()}
         yield Variant(_variant_name(settings), swept, partial(planner.run_own, name, call))
@@ -107,15 +117,23 @@ def _own(planner: Planner, name: str, axes: dict[str, list[Any]]) -> Iterator[Va
 def plan_sweep(planner: Planner, config: Sweep) -> dict[str, list[str]]:
     """Add the sweep's jobs, and return the files of each target."""
     with about("methods"):
-        names = [name if "function" in given else find_method(name).name for name, given in config.methods.items()]
+        names = [
+            name if "function" in given else find_method(name).name
+            for name, given in config.methods.items()
+        ]
         if len(set(names)) < len(names):
             raise InputError("a method is listed twice")
-    grids = {name: _axes(name, given) for name, given in zip(names, config.methods.values(), strict=True)}
+    grids = {
+        name: _axes(name, given) for name, given in zip(names, config.methods.values(), strict=True)
+    }
     images = planner.catalogue.find(config.images, "images")
     settings = sum(math.prod(map(len, axes.values())) for axes in grids.values())
     size = len(images) * len(config.sigmas) * len(config.seeds) * settings
     if size > MAX_CELLS:
-        raise InputError(f"this grid has {size:,} cells; the limit is {MAX_CELLS:,}. Split it into several sweeps")
+        raise InputError(
+            f"this grid has {size:,} cells; the limit is {MAX_CELLS:,}. Split it into several "
+            "sweeps"
+        )
     for name, axes in grids.items():
         variants = (_own if "function" in axes else _built_in)(planner, name, axes)
         for variant in {variant.name: variant for variant in variants}.values():
@@ -131,6 +149,8 @@ def plan_sweep(planner: Planner, config: Sweep) -> dict[str, list[str]]:
         timings=Ref(scores[1]),
         templates=templates_digest(),
     )
-    kept = sorted({job for cell in planner.cells.values() for job in planner.graph.jobs[cell["job"]].outputs})
+    kept = sorted(
+        {job for cell in planner.cells.values() for job in planner.graph.jobs[cell["job"]].outputs}
+    )
     files = scores + page + (kept if config.keep_images else [])
     return {"all": files, "sweep": files}

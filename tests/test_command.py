@@ -1,0 +1,105 @@
+import re
+import shlex
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+import msdl
+from msdl.cli import main
+from tests.conftest import psnr, with_noise
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys, photo):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").mkdir()
+    noisy = with_noise(photo, 15).clip(0, 255)
+    Image.fromarray(photo.astype(np.uint8)).save("clean.png")
+    Image.fromarray(noisy.round().astype(np.uint8)).save("in/a b.png")
+    tifffile.imwrite("in/deep.tif", (noisy * 257).astype(np.uint16))
+
+    def run(line, status=0):
+        assert main(shlex.split(line)) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def test_denoise_writes_the_librarys_result_and_scores_it(command, photo):
+    printed = command("denoise 'in/a b.png' -o out.png --reference clean.png").out
+    expected = msdl.denoise(np.array(Image.open("in/a b.png")))
+    assert np.array_equal(Image.open("out.png"), expected.round())
+    assert float(re.search(r"sigma (\S+) \(estimated", printed)[1]) == pytest.approx(15, abs=1.5)
+    assert f"PSNR {psnr(photo, expected):.2f} dB" in printed
+
+
+def test_a_reference_of_another_depth_gives_the_same_score(command):
+    printed = command("denoise in -o out -m dct --reference clean.png").out
+    shallow, deep = map(float, re.findall(r"PSNR (\S+)", printed))
+    assert deep == pytest.approx(shallow, abs=0.1)
+    assert tifffile.imread("out/deep.tif").dtype == np.uint16
+
+
+def test_one_bad_file_does_not_stop_a_batch(command, tmp_path):
+    (tmp_path / "in" / "broken.png").write_bytes(b"\x89PNG")
+    assert "broken.png" in command("denoise in -o out -m dct", status=1).err
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["a b.png", "deep.tif"]
+
+
+def test_nothing_is_overwritten_unasked_and_inputs_never(command, tmp_path):
+    before = (tmp_path / "clean.png").read_bytes()
+    (tmp_path / "link.png").symlink_to("clean.png")
+    assert "--force" in command("denoise 'in/a b.png' -o clean.png", status=1).err
+    for target in ("clean.png", "link.png", "."):
+        assert "never" in command(f"denoise clean.png -o {target} --force", status=1).err
+    assert (tmp_path / "clean.png").read_bytes() == before
+    command("denoise 'in/a b.png' -o clean.png --force -m dct")
+    assert (tmp_path / "clean.png").read_bytes() != before
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("denoise absent.png -o o.png", "No such file"),
+        ("denoise clean.png -o o.png --sigma -3", "not negative"),
+        ("denoise clean.png -o o.png --sigma nan", "finite"),
+        ("denoise clean.png -o o.gif", "cannot write"),
+        ("denoise clean.png -o o.png -m ksvd --set atms=3", "did you mean 'atoms'"),
+        ("denoise clean.png -o o.png --dictionary clean.png", "not a dictionary"),
+        ("learn clean.png -o d.npz -m bm3d", "learns no dictionary"),
+        ("decompose clean.png -o modes --set sift=2", "did you mean 'sifts'"),
+    ],
+)
+def test_mistakes_get_one_line(command, line, message):
+    (error,) = command(line, status=1).err.splitlines()
+    assert message in error
+
+
+def test_decompose_writes_modes_that_sum_to_the_image(command, tmp_path, photo):
+    command("decompose clean.png -o modes")
+    command("decompose clean.png -o modes --force --set imfs=2")
+    modes = [tifffile.imread(path) for path in (tmp_path / "modes").glob("*.tif")]
+    assert len(modes) == 3
+    np.testing.assert_allclose(sum(modes), photo, atol=1e-3)
+    assert Image.open("modes/contact-sheet.png").width > 4 * 64
+
+
+def test_learn_view_and_use_a_dictionary(command):
+    command("learn clean.png -o d.npz --set atoms=49")
+    assert "49 atoms" in command("atoms d.npz -o atoms.png").out
+    assert "ksvd" in command("denoise in -o out --dictionary d.npz").out
+
+
+def test_methods_lists_settings(command):
+    assert "atoms=256" in command("methods K-SVD").out
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-c", "import msdl.cli as c; c.main(['-h'])"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "denoise" in done.stdout
+    assert not re.search("numpy|pydantic", done.stderr)

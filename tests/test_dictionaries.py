@@ -1,0 +1,125 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import fft, stats
+
+import msdl
+from msdl.denoisers.recipe import Recipe
+from msdl.denoisers.registry import METHODS
+from msdl.dictionaries import hierarchical, ksvd
+from msdl.dictionaries.dct import dct_matrix, overcomplete_dct
+from msdl.dictionaries.imf import oscillation, select_atoms
+from msdl.dictionaries.mixture import Mixture, fit_mixture, pair_products, symmetric
+from msdl.dictionaries.model_file import Model
+from msdl.dictionaries.quadtree import quadtree
+from msdl.dictionaries.tolerance import Tolerance
+from msdl.patches.extraction import sample, unit_rows
+from msdl.runtime.errors import InputError
+from msdl.sparse.tree import Tree
+from tests.conftest import with_noise
+
+
+def normal(*shape):
+    return np.random.default_rng(shape).normal(size=shape).astype(np.float32)
+
+
+def test_the_dct_is_scipys():
+    np.testing.assert_allclose(dct_matrix(11), fft.dct(np.eye(11), axis=0, norm="ortho"), atol=1e-6)
+
+
+def test_a_patch_splits_only_if_it_fails_both_quadtree_tests():
+    step, checks = np.zeros((16, 16)), np.indices((16, 16)).sum(axis=0) % 2
+    step[:8, :8] = 1
+    patches = np.float32([0 * step, 30 * step, 100 * checks, 20 * step]).reshape(4, -1)
+    assert quadtree(patches, 2, 16, 80)[1].all(axis=(1, 2)).tolist() == [False, True, False, False]
+    assert not quadtree(patches, 2, 16, 200)[1].any()
+
+
+def test_power_steps_converge_to_the_rank_one_fit_of_ksvd():
+    signals, atom, values = normal(30, 8), unit_rows(normal(1, 8)), normal(30)
+    residuals, rows = signals - values[:, None] * atom, np.arange(30)
+    ksvd.update_atoms(atom, residuals, rows, 0 * rows, values, rows[:1], power_steps=300)
+    _, singular, right = np.linalg.svd(signals)
+    assert abs(atom[0] @ right[0]) == pytest.approx(1, abs=1e-4)
+    assert np.sum(residuals**2) == pytest.approx(np.sum(singular[1:] ** 2), rel=1e-4)
+
+
+def test_block_descent_recovers_the_atoms_and_keeps_them_in_their_cells():
+    tree = Tree.balanced((4, 2, 2), (2, 1, 1))
+    layout = hierarchical.Layout.random(tree, 8, np.random.default_rng(0))
+    inside = np.zeros((tree.size, 64), bool)
+    for members, _, _, pixels in layout.blocks():
+        inside[np.ix_(members, pixels)] = True
+    assert np.array_equal(inside.sum(axis=1), 64 // 4**layout.levels)
+    truth, codes = unit_rows(normal(tree.size, 64) * inside), normal(500, tree.size)
+    atoms = hierarchical.dct_start(tree, layout)
+    sums = hierarchical.statistics(layout, codes @ truth, codes, None)
+    for _ in range(30):
+        hierarchical.update_atoms(atoms, layout, sums, joint=True)
+    np.testing.assert_allclose(atoms, truth, atol=1e-3)
+
+
+def test_imf_atoms_are_grouped_by_frequency_and_chosen_by_amplitude():
+    def wave(half_period, amplitude):
+        return np.tile(amplitude * np.sin(np.pi * (np.arange(16) + 0.5) / half_period), 16)
+
+    atoms = np.float32([wave(2, 1), wave(2, 3), wave(4, 5), wave(4, 2)])
+    assert oscillation(atoms)[0].tolist() == [2, 2, 4, 4]
+    assert select_atoms(atoms, None).tolist() == [1, 2]
+    assert select_atoms(atoms, 4, max_correlation=2).tolist() == [1, 2, 0, 3]
+    assert select_atoms(atoms, 4, max_correlation=0.8).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("sigma", [5, 20, 60])
+def test_the_proximal_scheme_never_raises_its_objective(photo, sigma):
+    patches = sample([with_noise(photo, sigma)], 8, 1500, np.random.default_rng(0))
+    problem = Tolerance(patches, overcomplete_dct(8, 256), 150, 0.04, 0.01, 0.14)
+    trace = problem.learn_proximally(30)["objective"]
+    assert (np.diff(trace) <= 1e-6 * trace[1:]).all()
+    assert trace[-1] < 0.9 * trace[0]
+    assert problem.learn_proximally(30, printed=True)["objective"][-1] > trace[0]
+
+
+def test_em_recovers_a_mixture_and_its_likelihoods_are_scipys():
+    random, deviations = np.random.default_rng(0), np.array([[9, 3, 3], [30, 30, 90]])
+
+    def draw():
+        return np.float32(random.normal(0, deviations[(random.random(4000) < 0.3).astype(int)]))
+
+    shares, triangles = fit_mixture(draw, 2, 60)
+    covariances, patches = symmetric(triangles), draw()[:5]
+    np.testing.assert_allclose(shares, [0.7, 0.3], atol=0.02)
+    np.testing.assert_allclose(np.diagonal(covariances, 0, 1, 2) ** 0.5, deviations, rtol=0.06)
+    theirs = stats.multivariate_normal(cov=covariances[1] + 4 * np.eye(3)).logpdf(patches)
+    ours = Mixture(shares, covariances, 4).log_likelihoods(pair_products(patches))[:, 1]
+    np.testing.assert_allclose(ours, theirs + np.log(shares[1]) + 1.5 * np.log(2 * np.pi), 1e-4)
+
+
+@pytest.mark.parametrize("name", [name for name, method in METHODS.items() if method.generic])
+def test_shipped_models_were_learnt_at_the_default_settings(name):
+    defaults = Recipe.of(name).settings["pretrain"].model_dump(mode="json")
+    assert Model.load(METHODS[name].shipped_model).settings == defaults
+
+
+def test_a_file_of_format_1_opens(tmp_path, photo):
+    header = json.dumps({"format_version": 1, "method": "ksvd", "settings": {}})
+    np.savez(tmp_path / "d.npz", header=header, atoms=overcomplete_dct(8, 256))
+    noisy = with_noise(photo, 20)
+    ours = msdl.denoise(noisy, 20, dictionary=tmp_path / "d.npz")
+    assert np.array_equal(ours, msdl.denoise(noisy, 20, "dct"))
+
+
+@pytest.mark.parametrize(
+    ("version", "arrays", "message"),
+    [
+        (2, {"atoms": np.eye(64)}, "newer msdl"),
+        (1, {"atoms": np.array([{}], object)}, "not a dictionary"),
+        (1, {"atoms": np.full((4, 64), np.nan)}, "not finite"),
+    ],
+)
+def test_unusable_model_files_are_refused(tmp_path, version, arrays, message):
+    header = json.dumps({"format_version": version, "method": "ksvd", "settings": {}})
+    np.savez(tmp_path / "d.npz", header=header, **arrays)
+    with pytest.raises(InputError, match=message):
+        Model.load(tmp_path / "d.npz")

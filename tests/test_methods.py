@@ -1,0 +1,112 @@
+"""The contract that every registered method keeps, and their levels against outside values."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.io import loadmat
+from skimage import data
+
+import msdl
+from benchmarks.oracles import package_bm3d
+from msdl.denoisers import pipeline
+from msdl.denoisers.recipe import Recipe
+from msdl.denoisers.registry import METHODS
+from msdl.study.config import read_yaml
+from tests.conftest import REPOSITORY, psnr, with_noise
+
+QUICK = {
+    "hierarchical": {"rounds": 2},
+    "multiscale-ksvd": {"iterations": 2},
+    "octobos": {"iterations": 4},
+}
+every_method = pytest.mark.parametrize("method", METHODS)
+
+
+def run(method, noisy, sigma, **settings):
+    """Without the library's clipping and shortcuts, as the workflow runs it."""
+    recipe = Recipe.of(method, settings)
+    return pipeline.denoise(recipe, noisy, sigma, pipeline.starting_model(recipe))
+
+
+@every_method
+@pytest.mark.parametrize(("sigma", "gain"), [(1, 0), (25, 4), (100, 6)])
+def test_it_improves_an_odd_non_square_image(photo, method, sigma, gain):
+    clean = photo[:47, :61]
+    noisy = with_noise(clean, sigma)
+    result = run(method, noisy, sigma, **QUICK.get(method, {}))
+    assert result.shape == clean.shape
+    assert psnr(clean, result) > psnr(clean, noisy) + gain
+
+
+@every_method
+def test_it_repeats_on_any_number_of_threads_and_leaves_its_input(photo, method, monkeypatch):
+    noisy = with_noise(np.tile(photo, (2, 1)), 20)
+    kept, results = noisy.copy(), []
+    for threads in "13":
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        results.append(run(method, noisy, 20, **QUICK.get(method, {})))
+    assert np.array_equal(*results)
+    assert np.array_equal(noisy, kept)
+
+
+@every_method
+@pytest.mark.parametrize(("level", "sigma"), [(0, 10), (140, 60)])
+def test_it_keeps_the_smallest_constant_image(method, level, sigma):
+    flat = np.full([METHODS[method].min_side] * 2, level, np.float32)
+    np.testing.assert_allclose(run(method, flat, sigma, **QUICK.get(method, {})), level, atol=1.5)
+
+
+@pytest.mark.parametrize(
+    "variant", read_yaml(REPOSITORY / "data" / "variants.yaml"), ids=lambda entry: entry["name"]
+)
+def test_every_audited_variant_runs_and_changes_the_recipe(photo, variant):
+    method, changes = variant["method"], variant["settings"]
+    base = {"masking": True} if method == "remd" else {}
+    assert Recipe.of(method, base | changes) != Recipe.of(method, base)
+    if "training" not in changes:
+        quick = {"generic_patches": 1000, "rounds": 1} if method == "hierarchical" else {}
+        recipe = Recipe.of(method, QUICK.get(method, {}) | quick | changes)
+        start = (
+            pipeline.pretrain(recipe, [photo]).arrays if quick else pipeline.starting_model(recipe)
+        )
+        result = pipeline.denoise(recipe, with_noise(photo[:40, :40], 20), 20, start)
+        assert psnr(photo[:40, :40], result) > 14
+
+
+@pytest.mark.parametrize("sigma", [15, 50])
+def test_bm3d_is_level_with_the_package_and_hybrid_is_ahead(sigma):
+    pytest.importorskip("bm3d")
+    clean = data.astronaut()[30:190, 140:300, 1].astype(np.float32)
+    noisy = with_noise(clean, sigma)
+    theirs = psnr(clean, package_bm3d(noisy, sigma))
+    assert psnr(clean, run("bm3d", noisy, sigma)) == pytest.approx(theirs, abs=0.2)
+    assert psnr(clean, run("hybrid", noisy, sigma)) > theirs + 0.25
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        ("dct", 29.35),
+        ("gsm", 29.44),
+        ("plow", 29.54),
+        ("ksvd", 29.87),
+        ("bm3d", 30.33),
+        ("octobos", 30.24),
+    ],
+)
+def test_the_fixed_cameraman_scores_as_in_independent_implementations(mirror, method, expected):
+    fixed = mirror / "noisy_Cameraman_sigma20.mat"
+    if not fixed.exists():
+        pytest.skip("needs the noisy Cameraman of the OCTOBOS authors")
+    images = loadmat(fixed)
+    result = run(method, np.ascontiguousarray(images["noisy"], np.float32), 20)
+    assert psnr(images["oracle"], result) == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize("method", ["ksvd", "remd", "hierarchical", "multiscale-ksvd", "epll"])
+def test_learnt_models_beat_the_dct(mirror, method):
+    clean = np.array(Image.open(mirror / "benchmark" / "peppers.png"), np.float32)
+    noisy = with_noise(clean, 20)
+    assert psnr(clean, msdl.denoise(noisy, 20, method)) > psnr(
+        clean, msdl.denoise(noisy, 20, "dct")
+    )
