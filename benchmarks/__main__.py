@@ -13,6 +13,7 @@ SECTIONS = {
     "threads": "methods:on_two_threads",
     "interfaces": "methods:by_interface",
     "large": "methods:large_inputs",
+    "quality": "quality:against_the_package",
     "planning": "planning:large_sweep",
 }
 

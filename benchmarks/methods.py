@@ -74,7 +74,8 @@ def by_interface():
 def large_inputs():
     yield "Work", "CPU (s)", "Y at 512x512", "Peak (MB)"
     timed = (
-        "import msdl, numpy, time; image = numpy.load('noisy.npy'); msdl.decompose(image[:40, :40]);"
+        "import msdl, numpy, time; image = numpy.load('noisy.npy');"
+        "msdl.decompose(image[:40, :40]);"
         "start = time.process_time(); msdl.decompose(image, 25); print(time.process_time() - start)"
     )
     with tempfile.TemporaryDirectory() as folder:

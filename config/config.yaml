@@ -33,5 +33,5 @@ audit:
   chen_images: [cameraman, airplane256, house]
   sigma: 20
   variants: null
-  candidate_sigmas: [5, 10, 15, 20, 25, 30, 40, 50, 60, 70]
+  candidate_sigmas: [5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90]
   other_sizes: [[cameraman, cameraman512], [airplane, airplane256]]

@@ -1,6 +1,6 @@
 # A small offline sweep: snakemake sweep --cores 2 --configfile config/sweep.yaml
 study: sweep
-images: [camera, coins, chelsea]
+images: [camera, coins]
 shrink_to: 128
 sigmas: [12.5, 25]
 seeds: [0, 1]

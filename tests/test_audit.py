@@ -12,7 +12,7 @@ from msdl.audit.anomalies import explain_rows
 from msdl.audit.cells import judge_cells, verdict
 from msdl.audit.claims import Tests as ClaimTests
 from msdl.audit.claims import judge_claims
-from msdl.audit.evidence import Evidence, variant_in
+from msdl.audit.evidence import Evidence
 from msdl.audit.grid import best_settings, paired_differences, summarise
 from msdl.jobs.snapshot import verify
 from msdl.report.formats import Table, read_csv, write_csv
@@ -50,8 +50,9 @@ def test_a_mislabelled_row_is_traced_to_its_sigma():
     row = PRINTED.query("paper == 'chen' and table == 1 and image == 'lena' and sigma == 20")
     evidence = evidence_of(
         {"image": "lena", "sigma": sigma, "seed": seed, "method": cell.method}
-        | {"variant": variant_in("chen", cell.method), "psnr": cell.printed - loss + seed / 10}
+        | {"variant": variant, "psnr": cell.printed - loss + seed / 10}
         for cell in row.itertuples()
+        for variant in ("default", "chen-table")
         for sigma, loss in ((10, 0), (20, 3))
         for seed in (0, 1)
     )

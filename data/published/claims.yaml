@@ -40,7 +40,7 @@
   paper: shen
   section: "2.1"
   claim: The quadtree puts detail in small patches and smooth areas in large ones.
-  criterion: Split patches have more gradient energy than unsplit ones.
+  criterion: In Figure 1's image, split patches have more gradient energy than unsplit ones. (Fine stripes pass the test of means, and stay unsplit.)
   test: rising
   with: {values: tree.detail, what: "gradient energy, unsplit and split"}
 - name: shen-rooted-subtrees
@@ -112,7 +112,7 @@
   paper: chen
   section: "5.4"
   claim: The objective falls faster than OCTOBOS's.
-  criterion: The repaired proximal scheme settles in fewer iterations, in both cases of Figure 9.
+  criterion: The repaired proximal scheme settles in fewer iterations, in both cases of Figure 9. (An iteration of OCTOBOS updates each transform 12 or 24 times.)
   test: converges_faster
 - name: chen-descent-as-printed
   paper: chen

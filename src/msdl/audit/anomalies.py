@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from msdl.audit.evidence import Evidence, variant_in
+from msdl.audit.evidence import Evidence
 
 WITNESSES = ("bm3d", "ksvd")  # methods that we reproduce elsewhere, so a misfit lies with the row
 FITS_WITHIN = 0.5  # dB
@@ -21,10 +21,7 @@ def explain_rows(printed: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
         ]:
             sigmas = audit["candidate_sigmas"]
             ours = np.array(
-                [
-                    [evidence.mean(m, variant_in("chen", m), s, [name]) for m in WITNESSES]
-                    for s in sigmas
-                ]
+                [[evidence.mean(m, "default", s, [name]) for m in WITNESSES] for s in sigmas]
             )
             if np.isnan(ours).any():
                 continue

@@ -41,7 +41,7 @@ def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Array
     for scale, step in steps_of(model):
         correct = partial(_corrections, step, scale.size, noisy, estimate, sigma)
         grid = Grid.square(scale.stride)
-        estimate += sigma * aggregate(noisy.shape, scale.size, grid, correct, batch=512).average()
+        estimate += sigma * aggregate(noisy.shape, scale.size, grid, correct, batch=1024).average()
     if settings.nonlocal_share:
         estimate += settings.nonlocal_share * (_nonlocal_wiener(noisy, estimate, sigma) - estimate)
     return estimate
@@ -77,12 +77,12 @@ def _nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
             extract(v, *places, _SIZE).reshape(len(rows), -1) for v in (pilot, noisy)
         )
         means = remove_means(patches)
-        guides = (guides - means[:, None]).reshape(len(rows), _GROUP, -1)
-        whiten = whiteners(guides @ floats(guides.mT), ridge)
+        groups = floats(guides - means[:, None]).reshape(len(rows), _GROUP, -1)
+        whiten = whiteners(groups @ floats(groups.mT), ridge)
         weights = np.eye(_GROUP, dtype=np.float32) - ridge * (floats(whiten.mT) @ whiten)
-        filtered = (weights @ patches.reshape(guides.shape)).reshape(-1, _SIZE**2)
+        filtered = (weights @ patches.reshape(groups.shape)).reshape(-1, _SIZE**2)
         trust = floats(1 / np.maximum(energies(weights).ravel(), 1 / _GROUP))
         return Estimates(filtered, *places, means.repeat(_GROUP), trust)
 
     grid = Grid.square(_STEP)
-    return aggregate(noisy.shape, _SIZE, grid, estimate, reach=_RADIUS, batch=32).average()
+    return aggregate(noisy.shape, _SIZE, grid, estimate, reach=_RADIUS, batch=128).average()

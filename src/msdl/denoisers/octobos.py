@@ -13,7 +13,7 @@ from msdl.patches.aggregation import Estimates, aggregate
 from msdl.patches.extraction import extract, remove_means, sample
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Array, Arrays, Floats, Ints, floats
-from msdl.runtime.threads import ordered_map
+from msdl.runtime.threads import ordered_map, spans
 
 # Up to each sigma: the passes' noise levels, as multiples of it.
 _PASSES = {
@@ -23,7 +23,6 @@ _PASSES = {
     50: (0.9, 0.2, 0.1),
     np.inf: (0.9, 0.2, 0.04, 0.03),
 }
-_RELABELLINGS = 3
 
 
 def _bounds(sigma: float, gain: float) -> list[float]:
@@ -45,16 +44,19 @@ def _fit(
         mine = labels == label
         return refit_transform(transforms[label], patches[mine], sparsities[mine], steps)
 
+    def relabel(union: Union, part: slice) -> float:
+        if sigma:
+            _, sparsities[part] = union.approximate(patches[part], labels[part], bound)
+        costs = union.costs(patches[part], sparsities[part])
+        labels[part] = costs.argmin(axis=0)
+        return float(costs.min(axis=0).sum(dtype=float))
+
     objective.append(Union(transforms, 0).costs(patches, sparsities).min(axis=0).sum(dtype=float))
     for done in range(rounds):
         steps = 24 if done + 1 < rounds / 3 else 12
         transforms = np.array(list(ordered_map(partial(refit, steps), range(len(transforms)))))
         union = Union(transforms, _fidelity(sigma))
-        if sigma:
-            _, sparsities = union.approximate(patches, labels, bound)
-        costs = union.costs(patches, sparsities)
-        labels = costs.argmin(axis=0)
-        objective.append(costs.min(axis=0).sum(dtype=float))
+        objective.append(sum(ordered_map(partial(relabel, union), spans(len(patches), 4096))))
     return {"transforms": transforms[np.unique(labels)], "objective": np.array(objective)}
 
 
@@ -75,23 +77,15 @@ def denoise(noisy: Floats, sigma: float, settings: OctobosFitting, model: Arrays
     for done, bound in enumerate(_bounds(sigma, settings.gain)):
         if done and model["adaptive"]:
             patches = sample([image], SIZE, settings.patches, random)
-            labels = _labels(Union(transforms, _fidelity(sigma)), patches, bound)
+            _, labels = Union(transforms, _fidelity(sigma)).settle(patches, bound)
             transforms = _fit(transforms, patches, labels, sigma, bound, 3)["transforms"]
         estimate = partial(_estimate, image, Union(transforms, _fidelity(sigma)), bound)
-        image = aggregate(image.shape, SIZE, Grid(), estimate, batch=1024).average()
+        image = aggregate(image.shape, SIZE, Grid(), estimate, batch=4096).average()
     return image
-
-
-def _labels(union: Union, patches: Floats, bound: float) -> Array:
-    """Alternate labels and sparsities, as learning does for its own patches."""
-    labels: Array = union.costs(patches, np.full(len(patches), START_SPARSITY)).argmin(axis=0)
-    for _ in range(_RELABELLINGS):
-        labels = union.costs(patches, union.approximate(patches, labels, bound)[1]).argmin(axis=0)
-    return labels
 
 
 def _estimate(image: Floats, union: Union, bound: float, rows: Ints, columns: Ints) -> Estimates:
     patches = extract(image, rows, columns, SIZE)
     means = remove_means(patches)
-    cleaned, _ = union.approximate(patches, _labels(union, patches, bound), bound)
+    cleaned, _ = union.settle(patches, bound)
     return Estimates(floats(np.clip(cleaned + means[:, None], 0, 255)), rows, columns)

@@ -153,7 +153,7 @@ class MultiscaleCoding(Strict):
 
 class MultiscaleAdaptation(MultiscaleCoding, Seeded):
     patches: Count = Field(20_000, description="fresh training patches in each round")
-    iterations: Natural = Field(10, description="rounds")
+    iterations: Natural = Field(20, description="rounds")
 
 
 class MultiscaleDenoising(MultiscaleCoding):
@@ -161,7 +161,7 @@ class MultiscaleDenoising(MultiscaleCoding):
 
 
 class OctobosFitting(Seeded):
-    patches: Count = Field(32_000, description="training patches")
+    patches: Count = Field(64_000, description="training patches")
     gain: Positive = Field(1.08, description="C: a patch may move by an RMS of gain x sigma")
 
 

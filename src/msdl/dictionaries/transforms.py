@@ -23,6 +23,7 @@ SIZE = 8
 START_SPARSITY = 6
 _PIXELS = SIZE * SIZE
 _MAX_SPARSITY = 54
+_RELABELLINGS = 3
 _CONDITIONING = 0.031  # lambda_0
 
 
@@ -101,3 +102,18 @@ class Union:
             sparsities[mine] = _grow(coefficients, errors, synthesis, np.float32(bound))
             estimates[mine] = own - errors
         return estimates, sparsities
+
+    def settle(self, patches: Floats, bound: float) -> tuple[Floats, Array]:
+        """Alternate labels and sparsities, as learning does; return the estimates and labels."""
+        labels = self.costs(patches, np.full(len(patches), START_SPARSITY)).argmin(axis=0)
+        estimates, sparsities = self.approximate(patches, labels, bound)
+        moving = np.arange(len(patches))
+        for _ in range(_RELABELLINGS):
+            best = self.costs(patches[moving], sparsities).argmin(axis=0)
+            moved = best != labels[moving]
+            if not moved.any():
+                break
+            moving = moving[moved]
+            labels[moving] = best[moved]
+            estimates[moving], sparsities = self.approximate(patches[moving], best[moved], bound)
+        return estimates, labels

@@ -13,6 +13,7 @@ from msdl.runtime.aligned import aligned_zeros
 from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.simd import load, load_part, load_short, prefetch, splat, store, store_part, total
+from msdl.runtime.threads import for_each, ordered_map, spans
 
 TILE = 8
 _BASIS = TILE + 2 * RADIUS  # side of a basis vector
@@ -20,6 +21,7 @@ _ROUGH = TILE + 4 * RADIUS  # side of (I - W) times it
 _ROW = 32
 _REACH = (_ROUGH - 1) // TILE
 _MOST_A_TILE = 8
+_PIECE = 256  # tiles or aggregates that a thread takes at a time
 
 
 class Aggregates(NamedTuple):
@@ -38,11 +40,21 @@ class Aggregates(NamedTuple):
         tiles = np.stack(
             np.divmod(np.repeat(np.arange(len(pixels)), np.diff(starts)), width), axis=1
         )
-        return cls(starts, tiles, *_smooth(weights, pixels, starts, floors, tiles))
+        basis = np.empty((len(floors), _BASIS, _BASIS), np.float32)
+        rough = aligned_zeros(len(floors) * _ROUGH, _ROW).reshape(len(floors), _ROUGH, _ROW)
+
+        def smooth(part: slice) -> None:
+            _smooth(weights, pixels[part], starts[part.start :], floors, tiles, basis, rough)
+
+        for_each(smooth, spans(len(pixels), _PIECE))
+        return cls(starts, tiles, basis, rough)
 
     def system(self, pins: Floats, smoothness: float) -> tuple[Ints, Ints, Floats]:
         """The lower triangle of both envelopes' coarse matrices, as rows, columns and values."""
-        return _galerkin(*self, pins, smoothness)
+        pieces = spans(len(self.tiles), _PIECE)
+        parts = ordered_map(lambda p: _galerkin(*self, pins, smoothness, p.start, p.stop), pieces)
+        rows, columns, values = map(np.concatenate, zip(*parts, strict=True))
+        return rows, columns, values
 
 
 @kernel
@@ -83,10 +95,14 @@ def _filtered_row(weights: Array, y: int, x: int, source: Floats, row: int, inse
 
 @kernel
 def _smooth(
-    weights: Array, pixels: Floats, starts: Ints, floors: Floats, tiles: Ints
-) -> tuple[Floats, Floats]:
-    basis = np.empty((len(floors), _BASIS, _BASIS), np.float32)
-    rough = aligned_zeros(len(floors) * _ROUGH, _ROW).reshape(len(floors), _ROUGH, _ROW)
+    weights: Array,
+    pixels: Floats,
+    starts: Ints,
+    floors: Floats,
+    tiles: Ints,
+    basis: Floats,
+    rough: Floats,
+) -> None:
     indicator, smoothed = aligned_zeros(_ROUGH, 48), aligned_zeros(_ROUGH, 48)
     for tile in range(len(pixels)):
         for a in range(starts[tile], starts[tile + 1]):
@@ -104,7 +120,6 @@ def _smooth(
             for row in range(_ROUGH):
                 line = _filtered_row(weights, top + row, left, smoothed, row, RADIUS)
                 store(rough, (a, row, 0), load(smoothed, (row, RADIUS), _ROW) - line)
-    return basis, rough
 
 
 @inlined
@@ -125,14 +140,21 @@ def _corner(tiles: Ints, a: int) -> tuple[int, int]:
 
 @kernel
 def _galerkin(
-    starts: Ints, tiles: Ints, basis: Floats, rough: Floats, pins: Floats, smoothness: float
+    starts: Ints,
+    tiles: Ints,
+    basis: Floats,
+    rough: Floats,
+    pins: Floats,
+    smoothness: float,
+    start: int,
+    stop: int,
 ) -> tuple[Ints, Ints, Floats]:
     height, width = tiles[-1] + 1
-    capacity = len(tiles) * (_REACH + 1) * (2 * _REACH + 1) * _MOST_A_TILE
+    capacity = (stop - start) * (_REACH + 1) * (2 * _REACH + 1) * _MOST_A_TILE
     rows, columns = np.empty(capacity, np.int64), np.empty(capacity, np.int64)
     values, pinned = np.empty((capacity, 2), np.float32), np.empty((2, _BASIS, _BASIS), np.float32)
     found = 0
-    for a in range(len(tiles)):
+    for a in range(start, stop):
         (tile_row, tile_column), (top, left) = tiles[a], _corner(tiles, a)
         for e in range(2):
             for row in range(_BASIS):
@@ -151,7 +173,7 @@ def _galerkin(
                     values[found, e] = shared + _overlap(pinned, e, basis, b, down, across)
                 rows[found], columns[found] = b, a
                 found += 1
-    return rows[:found], columns[:found], values[:found]
+    return rows[:found].copy(), columns[:found].copy(), values[:found].copy()
 
 
 @kernel

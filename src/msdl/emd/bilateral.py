@@ -23,11 +23,13 @@ from msdl.runtime.simd import (
     store_short,
     where,
 )
+from msdl.runtime.threads import for_each, spans
 
 RADIUS = 5
 TAPS = 2 * RADIUS + 1
 MARGIN = 16
 _PAIR = 2 * LANES
+_BAND = 64  # rows that a thread takes at a time
 _ABSENT = 1e6  # the intensity outside the image: so far from all others that it gets no weight
 _LEAST_EXPONENT = -20  # smaller weights would make products that are denormal, hence slow
 
@@ -56,7 +58,8 @@ def bilateral_weights(
     squares = np.arange(-RADIUS, RADIUS + 1) ** 2
     closeness = floats(-np.add.outer(squares, squares).ravel() / (2 * spatial**2))
     closeness[TAPS**2 // 2] = -1e30
-    _fill_weights(out, frame, image.shape[1], closeness, np.float32(0.5 / tonal**2))
+    rest = image.shape[1], closeness, np.float32(0.5 / tonal**2)
+    for_each(lambda b: _fill_weights(out[b], frame[b.start :], *rest), spans(len(image), _BAND))
     return out
 
 
@@ -88,19 +91,23 @@ def _fill_weights(
             store_short(weights, (y, TAPS * TAPS // 2, x), missing)
 
 
-@kernel
 def apply_system(
     weights: Array, width: int, pins: Floats, smoothness: float, pair: Floats, out: Floats
 ) -> None:
     """Set `out` to (P + lambda (I - W)'(I - W)) `pair`, for both envelopes in one pass over W."""
-    end = MARGIN + width
-    for e in range(2):
-        for y in range(MARGIN - RADIUS, MARGIN + len(weights) + RADIUS):
-            for x in range(MARGIN, end, _PAIR):
-                store(out, (e, y, x), load(pins, (e, y, x), _PAIR) * load(pair, (e, y, x), _PAIR))
-    rough = aligned_zeros(2, pair.shape[2])
+    np.multiply(pins, pair, out=out)
+    bands = spans(len(weights), _BAND)
+    for apart in (bands[::2], bands[1::2]):  # neighbouring bands add to the same rows
+        for_each(lambda b: _add_roughness(weights[b], b.start, width, smoothness, pair, out), apart)
+
+
+@kernel
+def _add_roughness(
+    weights: Array, top: int, width: int, smoothness: float, pair: Floats, out: Floats
+) -> None:
+    end, rough = MARGIN + width, aligned_zeros(2, pair.shape[2])
     for y in range(len(weights)):
-        centre = MARGIN + y
+        centre = MARGIN + top + y
         for e in range(2):
             for x in range(MARGIN, end, _PAIR):
                 store(rough, (e, x), load(pair, (e, centre, x), _PAIR))

@@ -4,6 +4,7 @@ One band over a whole image costs the fourth power of its side. Strips of bounde
 time and memory proportional to the pixel count; an image up to 512 pixels wide is one strip.
 """
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.linalg import lapack
 
 from msdl.emd.aggregates import Aggregates
 from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.threads import ordered_map
 
 _WHOLE = 64  # tiles across that are solved at once
 _STRIP, _OVERLAP = 40, 8
@@ -31,7 +33,7 @@ class CoarseSolver:
             inside = depth > -1
             number, kept = np.cumsum(inside) - 1, inside[rows] & inside[columns]
             local = number[rows[kept]], number[columns[kept]]
-            factors = [_factor(*local, values[kept, e]) for e in range(2)]
+            factors = list(ordered_map(partial(_factor, *local), values[kept].T))
             taper = floats(np.sin(np.pi / 4 * (depth[inside] + 1)))
             self.strips.append((np.flatnonzero(inside), taper, factors))
 

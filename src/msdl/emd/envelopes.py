@@ -12,7 +12,7 @@ from msdl.runtime.arrays import Array, Floats, floats
 TETHER = 1e-6
 # The residual is no guide to the error here. The RMS step is, in grey levels, once multiplied by
 # the steps so far: the slower the convergence, the more error a small step leaves.
-_SETTLED = 0.3
+_SETTLED = 0.5
 _MAX_STEPS = 500
 
 

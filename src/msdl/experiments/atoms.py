@@ -79,7 +79,7 @@ def tolerant(
     training = sample([image], size, 5 * patches, np.random.default_rng(large.learning_seed))
     after = before @ learn_tolerance(unit_rows(before), training, 0, large)["tolerance"].T
     counts, probes = (
-        [int(patches * share) for share in (0.05, 0.25, 1, 2.5, 5)],
+        [int(patches * share) for share in (0.25, 0.5, 1, 2.5, 5)],
         probe_patches(image, 8, patches),
     )
     learnt = [learn(examples, _sized(settings, 8, patches=count)) for count in counts]

@@ -27,11 +27,12 @@ def _own_method(paper: str, cells: pd.DataFrame, variants: pd.DataFrame) -> str:
     else:
         own = own[own["verdict"] != "not comparable"]
         line = f"the comparable PSNRs are {_span(own['difference'])} from print."
-        refitted = own["ours_at_fitted_sigma"] - own["printed"]
+        at_ten = own[own["flags"].str.contains(r"fits sigma 10\b", na=False)]
+        refitted = at_ten["ours_at_fitted_sigma"] - at_ten["printed"]
         if refitted.notna().any():
             line += (
-                f" At the noise level that their rows fit (below), they are {_span(refitted)} "
-                "from print."
+                f" The {refitted.count()} whose rows fit sigma 10 (below) are, at that level, "
+                f"{_span(refitted)} from print."
             )
     for literal in variants[
         (variants["kind"] == "literal") & (variants["method"] == method)

@@ -43,6 +43,11 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
             yield result
 
 
+def for_each(work: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """For pieces that write to separate parts of an array."""
+    list(ordered_map(work, items))
+
+
 def spans(count: int, size: int) -> list[slice]:
     """Cut `range(count)` into slices of at most `size`."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

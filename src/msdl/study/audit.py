@@ -3,7 +3,7 @@
 from typing import Any
 
 from msdl.runtime.errors import unknown_name
-from msdl.study.chen import MASKED, TABLE_SETTINGS, plan_tables, table_runs
+from msdl.study.chen import MASKED, TABLE_SETTINGS, plan_tables
 from msdl.study.config import read_yaml
 from msdl.study.fingerprint import templates_digest
 from msdl.study.graph import Ref
@@ -56,7 +56,8 @@ def plan_audit(outputs: Outputs) -> None:
     )
     for sigma in config.audit.candidate_sigmas:
         for images in filter(None, (outputs.images("chen.images"), others)):
-            table_runs(outputs, images, sigma, "ksvd")
+            for witness in ("bm3d", "ksvd"):
+                outputs.run(witness, images, sigma)
     variants = _plan_variants(outputs)
     scores, timings, provenance = files = planner.collect(outputs.note)
     groups = {

@@ -16,13 +16,9 @@ _SAME_DATA: dict[str, dict[str, Any]] = {
 TABLE_SETTINGS = {method: changes | {"training": "clean"} for method, changes in _SAME_DATA.items()}
 
 
-def table_runs(outputs: Outputs, images: Images, sigma: float, *methods: str) -> dict[str, Run]:
-    learners = [method for method in TABLE_SETTINGS if method in methods or not methods]
-    runs = {
-        method: outputs.run(method, images, sigma, "chen-table", TABLE_SETTINGS[method])
-        for method in learners
-    }
-    return {"bm3d": outputs.run("bm3d", images, sigma)} | runs
+def _table_runs(outputs: Outputs, images: Images, sigma: float) -> list[Run]:
+    learners = (outputs.run(m, images, sigma, "chen-table", v) for m, v in TABLE_SETTINGS.items())
+    return [outputs.run("bm3d", images, sigma), *learners]
 
 
 def plan_tables(outputs: Outputs, key: str, sigmas: list[float]) -> None:
@@ -31,7 +27,7 @@ def plan_tables(outputs: Outputs, key: str, sigmas: list[float]) -> None:
     cells = [
         cell
         for sigma in sigmas
-        for run in table_runs(outputs, images, sigma).values()
+        for run in _table_runs(outputs, images, sigma)
         for cell in run.cells
     ]
     for number, metric in ((1, "psnr"), (2, "ssim")):

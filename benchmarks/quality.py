@@ -1,0 +1,40 @@
+"""`bm3d` and `hybrid` beside the `bm3d` package, on the same noisy images."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.oracles import package_bm3d
+from msdl.denoisers import pipeline
+from msdl.denoisers.recipe import Recipe
+from msdl.images.colour import channels_last, grey
+from msdl.images.files import read_picture
+from msdl.images.metrics import quality
+from msdl.images.noise import add_noise
+from msdl.study.catalogue import SAMPLES, Catalogue, sample_path
+from msdl.study.config import read_yaml
+
+
+def _means(sources, paths, sigma):
+    scores = []
+    for source, path in zip(sources, paths, strict=True):
+        clean = grey(channels_last(read_picture(path, 1).pixels, None)).astype(np.float32)
+        noisy = add_noise(clean, source.sha256, sigma, 0)
+        results = [package_bm3d(noisy, sigma)]
+        for recipe in map(Recipe.of, ("bm3d", "hybrid")):
+            results.append(pipeline.denoise(recipe, noisy, sigma, pipeline.starting_model(recipe)))
+        scores.append([list(quality(clean, result.clip(0, 255)).values()) for result in results])
+    return [f"{psnr:.2f} dB, {ssim:.4f}" for psnr, ssim in np.mean(scores, axis=0)]
+
+
+def against_the_package():
+    """Shen's images are included if MSDL_MIRROR is set."""
+    yield "Images", "Sigma", "The package", "bm3d", "hybrid"
+    catalogue = Catalogue(Path("data/sources.tsv"))
+    if mirror := os.environ.get("MSDL_MIRROR"):
+        twelve = catalogue.find(read_yaml(Path("config/config.yaml"))["shen"]["images"], "images")
+        for sigma in (15, 25, 50):
+            yield "Shen's 12", sigma, *_means(twelve, [Path(mirror, s.file) for s in twelve], sigma)
+    samples = catalogue.find(list(SAMPLES), "images")
+    yield "scikit-image's 9", 25, *_means(samples, [sample_path(s.file) for s in samples], 25)
