@@ -94,8 +94,8 @@ def test_sweep_statistics_agree_with_scipy_and_pair_common_cells_only():
 
 @given(st.text("'=+-@ a,\"é07NA", min_size=1))
 def test_names_survive_csv_and_never_start_a_formula(tmp_path, name):
-    write_csv(tmp_path / "a.csv", pd.DataFrame({"image": [name], "psnr": [1]}))
-    assert read_csv(tmp_path / "a.csv")["image"][0] == name
+    write_csv(tmp_path / "a.csv", pd.DataFrame({"image": [name], "figure": "-1 dB"}))
+    assert read_csv(tmp_path / "a.csv").iloc[0].tolist() == [name, "-1 dB"]
     assert list(csv.reader((tmp_path / "a.csv").read_text().splitlines()))[1][0][0] not in "=+-@"
 
 

@@ -104,6 +104,8 @@ def test_changed_code_reruns_its_own_jobs_with_fresh_kernels_and_a_comment_rerun
     edit("sparse/pursuit.py", "Orthogonalise in", "Work in")
     edit("sparse/pursuit.py", "keeps a batch's", "holds a batch's")
     edit("denoisers/bm3d.py", "3000", "3001")
+    edit("emd/envelopes.py", "1e-6", "2e-6")
+    edit("__init__.py", '__version__ = "', '__version__ = "9')
     assert "Nothing to be done" in study.snakemake(config, "-n")
     edit("sparse/pursuit.py", "holds a batch's", "keeps a batch's")
     edit("sparse/pursuit.py", "Work in", "Orthogonalise in")

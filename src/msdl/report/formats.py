@@ -32,9 +32,7 @@ def read_csv(path: str | Path) -> pd.DataFrame:
     table = pd.read_csv(
         path, dtype=dict.fromkeys(_TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
     )
-    for column in table.columns.intersection(list(_TEXT_COLUMNS)):
-        table[column] = table[column].str.replace(r"^'(?='*[=+\-@\t\r])", "", regex=True)
-    return table
+    return table.replace(r"^'(?='*[=+\-@\t\r])", "", regex=True)
 
 
 def markdown_text(text: str) -> str:

@@ -5,8 +5,17 @@ import pandas as pd
 from msdl.report.formats import markdown_table, markdown_text
 
 _PAPERS = {"shen": ("Shen et al.", "hierarchical"), "chen": ("Chen et al.", "remd")}
-_CELL_VERDICTS = ("matches", "better", "worse", "not comparable")
-_CLAIM_VERDICTS = ("holds", "fails", "undecided")
+_CELL_VERDICTS = {
+    "matches": "Printed cells that we match",
+    "better": "Cells where ours is better",
+    "worse": "Cells where ours is worse",
+    "not comparable": "Cells that are not comparable",
+}
+_CLAIM_VERDICTS = {
+    "holds": "Claims that hold",
+    "fails": "Claims that fail",
+    "undecided": "Undecided claims",
+}
 NO_VERDICTS = "Comparison with print does not apply, so this audit gives no verdicts."
 
 
@@ -74,26 +83,13 @@ def _anomalies(cells: pd.DataFrame, anomalies: pd.DataFrame) -> list[str]:
 def findings(
     cells: pd.DataFrame, claims: pd.DataFrame, anomalies: pd.DataFrame, variants: pd.DataFrame
 ) -> str:
-    def counts(table: pd.DataFrame, paper: str, verdicts: tuple[str, ...]) -> list[str]:
-        return [
-            str(((table["paper"] == paper) & (table["verdict"] == verdict)).sum())
-            for verdict in verdicts
-        ]
+    def counts(table: pd.DataFrame, verdict: str) -> list[str]:
+        papers = table.loc[table["verdict"] == verdict, "paper"]
+        return [str((papers == paper).sum()) for paper in _PAPERS]
 
-    rows = [
-        [name, *counts(cells, p, _CELL_VERDICTS), *counts(claims, p, _CLAIM_VERDICTS)]
-        for p, (name, _) in _PAPERS.items()
-    ]
-    header = [
-        "Paper",
-        "Cells: match",
-        "better",
-        "worse",
-        "not comparable",
-        "Claims: hold",
-        "fail",
-        "undecided",
-    ]
+    rows = [[label, *counts(cells, verdict)] for verdict, label in _CELL_VERDICTS.items()]
+    rows += [[label, *counts(claims, verdict)] for verdict, label in _CLAIM_VERDICTS.items()]
+    header = ["", *(name for name, _ in _PAPERS.values())]
     lines = [_own_method(paper, cells, variants) for paper in _PAPERS] + _anomalies(
         cells, anomalies
     )

@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-# Settings reach a job's key as values; their defaults and descriptions must not.
-_DATA_ONLY = "msdl.denoisers.settings"
+# Settings reach a job's key as values; their defaults and descriptions must not. Nor must the
+# version number, which results only record.
+_DATA_ONLY = ("msdl.denoisers.settings", "msdl")
 
 
 def digest(content: str | bytes) -> str:
@@ -61,7 +62,7 @@ def _definition(module: str, name: str) -> tuple[str, frozenset[tuple[str, str]]
             uses.add((module, node.id))
         elif isinstance(node, ast.ImportFrom) and f"{node.module}.".startswith("msdl."):
             uses.update((str(node.module), alias.name) for alias in node.names)
-    known = (use for use in uses if use[0] != _DATA_ONLY and use[1] in _statements(use[0]))
+    known = (use for use in uses if use[0] not in _DATA_ONLY and use[1] in _statements(use[0]))
     return "\n".join(map(ast.unparse, statements)), frozenset(known)
 
 
