@@ -114,3 +114,10 @@ def test_changed_code_reruns_its_own_jobs_with_fresh_kernels_and_a_comment_rerun
     assert planned(study.snakemake(config))["denoise"] == 1
     assert read_csv(scores)["psnr"].tolist() != pytest.approx(before.tolist(), abs=0.1)
     assert read_csv(scores)["psnr"][1] == before[1]
+
+
+def test_snakemake_reads_a_config_saved_on_windows_and_refuses_a_repeated_key(study):
+    typed = "\ufeffimages: coins\r\nsigmas: [1e1, 10]\r\nmethods:\r\n  K-SVD: {gain: 1e-0}\r\n"
+    assert planned(study.snakemake(study.write("grid.yaml", typed), "-n"))["denoise"] == 1
+    printed = study.snakemake(study.write("grid.yaml", typed + "sigmas: 5"), "-n", fails=True)
+    assert "line 5 repeats 'sigmas'" in printed

@@ -15,6 +15,7 @@ if (PROJECT / "src" / "msdl").is_dir():
 from msdl.jobs.fetching import check_reachable
 from msdl.runtime.errors import InputError
 from msdl.study.audit import AUDIT_FILES
+from msdl.study.config import read_yaml
 from msdl.study.fingerprint import PACKAGE
 from msdl.study.plan import Plan
 from msdl.study.sweep import SWEEP_FILES
@@ -30,6 +31,9 @@ def plainly(function, *arguments):
 
 
 CONFIG_FILES = [Path(file) for file in workflow.configfiles]
+for file in CONFIG_FILES:
+    if file.suffix != ".json":
+        plainly(read_yaml, file)  # stricter than Snakemake's own reading
 NAME = CONFIG_FILES[-1].stem if CONFIG_FILES else "sweep"
 PLAN = plainly(Plan.of, dict(config), PROJECT, NAME)
 JOBS = PLAN.planner.graph.jobs
