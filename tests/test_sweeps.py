@@ -71,6 +71,7 @@ def test_scores_are_the_same_on_one_core_and_on_two_after_a_kill(study):
     config, results = study.write("grid.yaml", grid), study.folder / "results/grid"
     study.snakemake(config, cores=1)
     expected = (results / "scores.csv").read_bytes()
+    assert (read_csv(results / "timings.csv")[["adapt", "denoise"]] > 0).all(axis=None)
     shutil.rmtree(results)
 
     command = ["snakemake", "--cores", "2", "--configfile", config]

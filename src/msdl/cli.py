@@ -95,6 +95,8 @@ def main(argv: list[str] | None = None) -> int:
         arguments["settings"] = dict(arguments["settings"])
     try:
         return int(pkgutil.resolve_name(arguments.pop("run"))(**arguments) or 0)
+    except BrokenPipeError:
+        return 141
     except (InputError, OSError) as error:
         print(f"msdl: {error}", file=sys.stderr)
         return 1

@@ -3,6 +3,7 @@
 import json
 import pkgutil
 import sys
+import time
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -36,3 +37,4 @@ def main() -> None:
         pkgutil.resolve_name(spec["job"])(spec["outputs"], **spec["arguments"])
     except InputError as error:
         sys.exit(f"msdl: {error}")
+    print(f"done in {time.process_time():.2f} CPU seconds")

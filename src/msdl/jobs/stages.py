@@ -23,14 +23,29 @@ Settings = tuple[str, dict[str, Any]]  # the class's name, and the values
 _events: Any = event
 
 
+class _Loading(_events.Listener):  # type: ignore[misc]
+    """The CPU time spent compiling or loading kernels. Numba's own timer reads the wall clock."""
+
+    def __init__(self) -> None:
+        self.seconds, self.depth = 0.0, 0
+
+    def on_start(self, _: Any) -> None:
+        self.seconds -= 0 if self.depth else time.process_time()
+        self.depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        self.seconds += 0 if self.depth else time.process_time()
+
+
 def _timed(name: str, work: Callable[..., Arrays], *arguments: Any) -> Arrays:
-    """Time spent compiling or loading kernels is start-up, and is left out."""
-    compiling: list[float] = []
-    with _events.install_timer("numba:compiler_lock", compiling.append), single_threaded_blas():
+    """Loading kernels is start-up, and is left out."""
+    loading = _Loading()
+    with _events.install_listener("numba:compiler_lock", loading), single_threaded_blas():
         started = time.process_time()
         result = work(*arguments)
         seconds = time.process_time() - started
-    return result | {f"seconds.{name}": np.array(max(seconds - sum(compiling), 0))}
+    return result | {f"seconds.{name}": np.array(seconds - loading.seconds)}
 
 
 def _load(stage: str, settings: Settings) -> tuple[Any, Any]:
