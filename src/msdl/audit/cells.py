@@ -66,7 +66,7 @@ def _judge(
         if len(tried) > 1 and fitting.empty:
             result["verdict"] = "not comparable"
             flags.append("no size of this image explains the row")
-        elif len(fitting) and cell.sigma not in set(fitting["best_sigma"]):
+        elif len(fitting) and cell.sigma != fitting["best_sigma"].iloc[0]:
             best = fitting["best_sigma"].iloc[0]
             flags.append(f"the printed row fits sigma {best:g}")
             result["ours_at_fitted_sigma"] = evidence.mean(

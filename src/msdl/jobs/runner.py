@@ -1,5 +1,6 @@
 """Runs one job from its JSON spec, which `msdl.study.graph` wrote."""
 
+import gc
 import json
 import pkgutil
 import sys
@@ -31,6 +32,8 @@ def resolve(value: dict[str, Any]) -> Any:
 
 
 def main() -> None:
+    # Importing makes many objects and no garbage; collecting them is a tenth of a short job.
+    gc.set_threshold(100_000)
     spec = json.load(sys.stdin, object_hook=resolve)
     print(f"{spec['job']} -> {', '.join(spec['outputs'])}", flush=True)
     try:
@@ -38,3 +41,4 @@ def main() -> None:
     except InputError as error:
         sys.exit(f"msdl: {error}")
     print(f"done in {time.process_time():.2f} CPU seconds")
+    gc.freeze()

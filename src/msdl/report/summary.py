@@ -63,6 +63,12 @@ def _anomalies(cells: pd.DataFrame, anomalies: pd.DataFrame) -> list[str]:
             f"- Chen's rows labelled sigma {stated:g} for {', '.join(rows['image'])} agree with "
             f"BM3D and K-SVD at sigma {fitted:g}, within {rows['misfit'].max():.2f} dB RMS."
         )
+    rivals = anomalies.drop(best.index).query("fits and best_sigma == stated_sigma")
+    for row in rivals.to_dict("records"):
+        lines.append(
+            f"- The row for {row['image']} also fits its stated sigma {row['stated_sigma']:g} "
+            f"if the image is {row['side']} pixels a side ({row['misfit']:.2f} dB RMS)."
+        )
     if len(unfit := best[~best["fits"].astype(bool)]):
         listed = ", ".join(
             f"{r.image} at sigma {r.stated_sigma:g} ({r.misfit:.2f} dB)" for r in unfit.itertuples()
