@@ -38,12 +38,19 @@ def _omp():
     """Both select order-recursively, as SPAMS always does."""
     patches, atoms, bound = _patches(8, 100_000), overcomplete_dct(8, 256), (8 * 1.15 * SIGMA) ** 2
     for name, ours, theirs in (
-        ("8 atoms", {"max_atoms": 8}, {"L": 8}),
+        ("8 atoms", {"max_atoms": 8}, {"L": 8, "eps": 0.0}),
         ("error-bounded", {"max_atoms": 32, "max_error": bound}, {"L": 32, "eps": bound}),
     ):
-        peer = partial(spams.omp, patches.T, atoms.T, numThreads=1, **theirs)
+        peer = partial(spams.omp, patches.T, atoms.T, lambda1=0.0, numThreads=1, **theirs)
         own = partial(omp, patches, atoms, order_recursive=True, **ours)
-        yield f"OMP, 64x256, {name}", "spams.omp", seconds(peer, 5), seconds(own, 5), 2
+        counts = []
+        times = [
+            seconds(lambda code=code, seen=counts: seen.append(code().nnz), 5)
+            for code in (peer, own)
+        ]
+        if max(counts) > 1.01 * min(counts):
+            raise RuntimeError(f"the coders did not do the same work: {counts} coefficients")
+        yield f"OMP, 64x256, {name}", "spams.omp", *times, 2
 
 
 def _tree():
