@@ -1,6 +1,5 @@
 # The validated config's plan, and how rules look their jobs up in it.
 
-import gc
 import json
 import shlex
 import sys
@@ -8,9 +7,6 @@ from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
-
-# A large plan is millions of live objects, which the collector would keep walking.
-gc.set_threshold(100_000)
 
 PROJECT = Path(workflow.basedir)
 if (PROJECT / "src" / "msdl").is_dir():

@@ -64,10 +64,10 @@ def _anomalies(cells: pd.DataFrame, anomalies: pd.DataFrame) -> list[str]:
             f"BM3D and K-SVD at sigma {fitted:g}, within {rows['misfit'].max():.2f} dB RMS."
         )
     rivals = anomalies.drop(best.index).query("fits and best_sigma == stated_sigma")
-    for row in rivals.to_dict("records"):
+    for rival in rivals.to_dict("records"):
         lines.append(
-            f"- The row for {row['image']} also fits its stated sigma {row['stated_sigma']:g} "
-            f"if the image is {row['side']} pixels a side ({row['misfit']:.2f} dB RMS)."
+            f"- The row for {rival['image']} also fits its stated sigma {rival['stated_sigma']:g} "
+            f"if the image is {rival['side']} pixels a side ({rival['misfit']:.2f} dB RMS)."
         )
     if len(unfit := best[~best["fits"].astype(bool)]):
         listed = ", ".join(
