@@ -110,8 +110,8 @@ def test_changed_code_reruns_its_own_jobs_with_fresh_kernels_and_a_comment_rerun
     assert "Nothing to be done" in study.snakemake(config, "-n")
     edit("sparse/pursuit.py", "holds a batch's", "keeps a batch's")
     edit("sparse/pursuit.py", "Work in", "Orthogonalise in")
-    # The cached kernels of patch extraction inline this, from another module.
-    edit("runtime/simd.py", "[_FLOAT(-0.0), x]", "[_FLOAT(9000), x]")
+    # The cached kernel of OMP inlines this, from another module.
+    edit("runtime/simd.py", "reduce.fmax", "reduce.fmin")
     assert planned(study.snakemake(config))["denoise"] == 1
     assert read_csv(scores)["psnr"].tolist() != pytest.approx(before.tolist(), abs=0.1)
     assert read_csv(scores)["psnr"][1] == before[1]
