@@ -3,16 +3,19 @@ CORES ?= all
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint envs/constraints.txt --editable
 
-.PHONY: demo paper test lint bench
+.PHONY: demo paper test quick lint bench
 
 demo: .venv/.installed
-	$(BIN)/snakemake --cores $(CORES) --configfile config/demo.yaml --quiet rules
+	$(BIN)/snakemake --cores $(CORES) --configfile config/demo.yaml
 
 paper: .venv/.installed
-	$(BIN)/snakemake --cores $(CORES) --quiet rules
+	$(BIN)/snakemake --cores $(CORES)
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+quick: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 -m quick
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -21,6 +24,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	PATH="$(BIN):$$PATH" snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint --configfile config/demo.yaml
+	$(BIN)/snakemake --lint --configfile config/sweep.yaml
 
 bench: .venv/.peers
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -14,7 +14,7 @@ SECTIONS = {
     "interfaces": "methods:by_interface",
     "large": "methods:large_inputs",
     "quality": "quality:against_the_package",
-    "planning": "planning:large_sweep",
+    "planning": "planning:overhead",
 }
 
 

@@ -1,16 +1,16 @@
-"""A dry run of a 10,000-cell sweep."""
+"""What the workflow itself costs: planning a large sweep, and running many small cells."""
 
 import json
 import tempfile
 from pathlib import Path
 
-from benchmarks.timing import seconds, usage
-from msdl.study.plan import Plan
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import noisy_photo, usage
 
 GRID = {
-    "images": ["astronaut", "camera", "chelsea", "coffee", "coins"],
-    "sigmas": list(range(5, 55, 5)),
-    "seeds": list(range(20)),
+    "sigmas": [10, 20, 30, 40, 50],
     "methods": {
         "ksvd": {"atoms": [128, 256, 512]},
         "hierarchical": {"coding_lambda": [3, 3.5, 4, 4.5, 5]},
@@ -19,12 +19,26 @@ GRID = {
 }
 
 
-def large_sweep():
-    yield "Cells", "snakemake -n (s)", "Peak (MB)", "Our planning (s)"
-    with tempfile.TemporaryDirectory() as folder:
-        usage("msdl", "init", folder)
-        Path(folder, "grid.yaml").write_text(json.dumps(GRID))
-        whole = usage("snakemake", "sweep", "-n", "--configfile", "grid.yaml", folder=folder)
-        plans = []
-        ours = seconds(lambda: plans.append(Plan.of(GRID, Path(folder))), 1)
-    yield len(plans[0].planner.cells), whole.seconds, whole.megabytes, ours
+def _sweep(folder, images, grid, *options):
+    usage("msdl", "init", folder)
+    Path(folder, "photos").mkdir()
+    photo = noisy_photo(512, 0).round().astype(np.uint8)
+    for n in range(images):
+        np.save(Path(folder, "photos", f"{n}.npy"), photo[3 * n :, 200:][:64, :64])
+    Path(folder, "grid.yaml").write_text(json.dumps(grid | {"images": "photos"}))
+    return usage("snakemake", "sweep", *options, "--configfile", "grid.yaml", folder=folder)
+
+
+def overhead():
+    yield "Work", "CPU (s)", "Peak (MB)"
+    for images in (100, 5):
+        with tempfile.TemporaryDirectory() as folder:
+            seeds = list(range(200 // images))
+            spent = _sweep(folder, images, GRID | {"seeds": seeds}, "-n")
+            yield f"Planning 10,000 cells on {images} images", spent.seconds, spent.megabytes
+    for grid in ({"sigmas": 25, "methods": "dct"}, GRID | {"methods": ["dct", "bm3d", "ksvd"]}):
+        with tempfile.TemporaryDirectory() as folder:
+            spent = _sweep(folder, 68, grid, "--cores", 2)
+            inside = pd.read_csv(Path(folder, "results/grid/timings.csv"))["seconds"]
+            outside = (spent.seconds - inside.sum()) / len(inside)
+            yield f"Outside the methods, for each of {len(inside)} cells", outside, spent.megabytes

@@ -11,9 +11,9 @@ from msdl.denoisers.recipe import Recipe
 from msdl.images.colour import channels_last, grey
 from msdl.images.files import read_picture
 from msdl.images.metrics import quality
-from msdl.images.noise import add_noise
-from msdl.study.catalogue import SAMPLES, Catalogue, sample_path
-from msdl.study.config import read_yaml
+from msdl.noise.models import add_noise
+from msdl.study.catalogue import SAMPLES, find_images, read_sources, sample_path
+from msdl.study.config import Shen
 
 
 def _means(sources, paths, sigma):
@@ -31,10 +31,10 @@ def _means(sources, paths, sigma):
 def against_the_package():
     """Shen's images are included if MSDL_MIRROR is set."""
     yield "Images", "Sigma", "The package", "bm3d", "hybrid"
-    catalogue = Catalogue(Path("data/sources.tsv"))
+    catalogue = read_sources(Path("data/sources.tsv"))
     if mirror := os.environ.get("MSDL_MIRROR"):
-        twelve = catalogue.find(read_yaml(Path("config/config.yaml"))["shen"]["images"], "images")
+        twelve = [catalogue[name] for name in Shen().images]
         for sigma in (15, 25, 50):
             yield "Shen's 12", sigma, *_means(twelve, [Path(mirror, s.file) for s in twelve], sigma)
-    samples = catalogue.find(list(SAMPLES), "images")
+    samples = [source for name in SAMPLES for source in find_images(name, {})]
     yield "scikit-image's 9", 25, *_means(samples, [sample_path(s.file) for s in samples], 25)

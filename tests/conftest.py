@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
-from skimage import data
-
 from msdl.study.fingerprint import PACKAGE
+from skimage import data
 
 REPOSITORY = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent

@@ -2,12 +2,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from msdl.images.noise import add_noise
 from skimage import data
 
 import msdl
 from msdl.denoisers.registry import METHODS
 from msdl.images.metrics import quality
-from msdl.images.noise import add_noise
 from tests.conftest import psnr, with_noise
 from tests.test_methods import QUICK
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msdl.jobs.snapshot import verify
 from scipy import stats
 
 from msdl.audit.anomalies import explain_rows
@@ -14,7 +15,6 @@ from msdl.audit.claims import Tests as ClaimTests
 from msdl.audit.claims import judge_claims
 from msdl.audit.evidence import Evidence
 from msdl.audit.grid import best_settings, paired_differences, summarise
-from msdl.jobs.snapshot import verify
 from msdl.report.formats import Table, read_csv, write_csv
 from msdl.runtime.errors import InputError
 from msdl.study.config import read_yaml

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-
 from msdl.jobs.fetching import fetch
+
 from msdl.runtime.errors import InputError
 
 CONTENT = b"the raw image"

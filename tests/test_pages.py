@@ -4,11 +4,11 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from msdl.jobs.auditing import publish
+from msdl.study.audit import AUDIT_FILES
 from playwright.sync_api import sync_playwright
 
-from msdl.jobs.auditing import publish
 from msdl.report.formats import read_csv
-from msdl.study.audit import AUDIT_FILES
 from tests.conftest import REPOSITORY, with_noise
 
 REFERENCE = REPOSITORY / "results/reference"

@@ -1,11 +1,11 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msdl.study.plan import Plan
 from PIL import Image
 
 from msdl.runtime.errors import InputError
 from msdl.study.config import read_yaml
-from msdl.study.plan import Plan
 from tests.conftest import REPOSITORY
 
 GRID = {"images": "camera", "sigmas": 10, "methods": "dct"}

@@ -3,27 +3,17 @@ executor: slurm
 jobs: 100
 keep-going: true
 latency-wait: 60
-# Each retry doubles a job's memory and runtime.
+# Each retry doubles the memory and runtime of a job that works on images.
 retries: 2
 
-# A group adds up the CPUs and memory of steps that run side by side. On one core they run in
-# turn, so a job asks for one CPU and for the memory of its largest step.
-cores: 1
+# A set is scored by the job that denoised it. Nothing else shares a job, or its failure.
 groups:
-  prepare: images
-  add_noise: images
-  adapt: cells
   denoise: cells
   score: cells
-  table: outputs
-  figure: outputs
-group-components:
-  images: 20
-  cells: 10
-  outputs: 20
 
+# For tables, figures and the measurements behind them.
 default-resources:
-  mem_mb: 1000
+  mem_mb: 2500
   runtime: 10
   # slurm_partition: NAME
   # slurm_account: NAME

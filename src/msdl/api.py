@@ -14,10 +14,10 @@ from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import DEFAULT_METHOD
 from msdl.denoisers.settings import Decomposition
 from msdl.dictionaries.model_file import Model
-from msdl.images import noise
 from msdl.images.colour import channels_last, colour_channels, grey, opponent_axes
 from msdl.images.limits import DECOMPOSE_MEGAPIXELS, check_size
 from msdl.images.scale import Scale
+from msdl.noise import estimation
 from msdl.runtime.arrays import Array, floats
 from msdl.runtime.errors import InputError, unknown_name
 from msdl.runtime.threads import single_threaded_blas, spans
@@ -192,5 +192,7 @@ def _scale(image: Array, sigma: float, data_range: float | None) -> Scale:
 
 def _estimate(colours: Array) -> float:
     with single_threaded_blas():
-        variances = [noise.estimate_sigma(colours[..., c]) ** 2 for c in range(colours.shape[2])]
+        variances = [
+            estimation.estimate_sigma(colours[..., c]) ** 2 for c in range(colours.shape[2])
+        ]
     return float(np.mean(variances) ** 0.5)

@@ -83,7 +83,9 @@ def _parser() -> argparse.ArgumentParser:
     methods.add_argument("names", nargs="*", metavar="METHOD")
     init = command("init", "studies", "write a study folder to run snakemake in")
     init.add_argument("folder", type=Path, metavar="DIR")
-    collect = command("collect", "studies", "tabulate a sweep's finished cells, also while it runs")
+    collect = command(
+        "collect", "collecting", "tabulate a sweep's finished cells, also while it runs"
+    )
     collect.add_argument("config", type=Path, help="the sweep's config file")
     return parser
 

@@ -1,113 +1,112 @@
-# The validated config's plan, and how rules look their jobs up in it.
-
-import json
-import shlex
-import sys
-from pathlib import Path
-
-from snakemake.exceptions import WorkflowError
-from snakemake.settings.types import DeploymentMethod
-
-PROJECT = Path(workflow.basedir)
-if (PROJECT / "src" / "msdl").is_dir():
-    sys.path.insert(0, str(PROJECT / "src"))
-
-from msdl.jobs.fetching import check_reachable
-from msdl.runtime.errors import InputError
-from msdl.study.audit import AUDIT_FILES
-from msdl.study.config import read_yaml
-from msdl.study.fingerprint import PACKAGE
-from msdl.study.plan import Plan
-from msdl.study.sweep import SWEEP_FILES
+# What a stage reads, and with which settings, given its wildcards.
 
 
-def plainly(function, *arguments):
-    """Report a user's mistake as one message, with no traceback."""
-    try:
-        return function(*arguments)
-    except InputError as error:
-        message = str(error)
-    raise WorkflowError(message)
+def images_in(images, noise=CLEAN, seed=0):
+    if noise == CLEAN:
+        return f"{WORK}/prepare/{images}"
+    return f"{WORK}/noise/{images}/{noise}/seed{seed}"
 
 
-CONFIG_FILES = [Path(file) for file in workflow.configfiles]
-for file in CONFIG_FILES:
-    if file.suffix != ".json":
-        plainly(read_yaml, file)  # stricter than Snakemake's own reading
-NAME = CONFIG_FILES[-1].stem if CONFIG_FILES else "sweep"
-PLAN = plainly(Plan.of, dict(config), PROJECT, NAME)
-JOBS = PLAN.planner.graph.jobs
-ROOT = PLAN.root
-WORK = f"{ROOT}/work"
-LOGS = f"{ROOT}/logs"
-ENVIRONMENT = str(PROJECT / "envs" / "environment.yaml")
-
-IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-LAUNCHER = [PROJECT / "workflow" / "scripts" / "job.py", PACKAGE.parent]
-RUN = (
-    "NUMBA_NUM_THREADS={threads} {params.python} <<< {params.spec:q} > {log:q} 2>&1"
-    " || {{ tail -n 12 {log:q} >&2; exit 1; }}"
-)
+@plain
+def modes_of(method, variant, images, noise=CLEAN, seed=0):
+    if "decompose" not in STUDY.variants.recipe(method, variant).method.stages:
+        return []
+    settings = STUDY.variants.settings_up_to("decompose", method, variant)
+    return [f"{WORK}/decompose/{settings}/{images}/{noise}/seed{seed}"]
 
 
-def python(wildcards, input):
-    """Snakemake does not track a param that takes `input`, so a moved folder reruns nothing."""
-    return shlex.join(["python" if IN_CONDA else sys.executable, *map(str, LAUNCHER)])
+@plain
+def shared_dictionary(method, variant):
+    recipe = STUDY.variants.recipe(method, variant)
+    if not (recipe.method.generic or recipe.training == "clean"):
+        return []
+    settings = STUDY.variants.settings_up_to("pretrain", method, variant)
+    settings = "shipped" if STUDY.uses_shipped(recipe) else settings
+    return [f"{WORK}/pretrain/{recipe.method.name}/{settings}.npz"]
 
 
-def inputs(key=None):
-    return lambda wildcards: JOBS[key or wildcards.key].inputs
+@plain
+def dictionary_of(method, variant, images, noise, seed):
+    """Each image's own if the method adapts, else the one that all share, if any."""
+    if method in STUDY.own:
+        return []
+    recipe = STUDY.variants.recipe(method, variant)
+    if "adapt" not in recipe.method.stages or recipe.training == "clean":
+        return shared_dictionary(method, variant)
+    settings = STUDY.variants.settings_up_to("adapt", method, variant)
+    draw = f"{CLEAN}/seed0" if recipe.training == "oracle" else f"{noise}/seed{seed}"
+    return [f"{WORK}/adapt/{recipe.method.name}/{settings}/{images}/{draw}"]
 
 
-def spec(key=None):
-    return lambda wildcards: JOBS[key or wildcards.key].spec
+def choice(wildcards):
+    """The method, and its variant or settings. A decomposition is remd's unless it says so."""
+    variant = wildcards.get("variant") or wildcards.settings
+    first = variant.partition(",")[0]
+    return wildcards.get("method", first if first in METHODS else "remd"), variant
 
 
-def memory(key=None):
-    return lambda wildcards, attempt: JOBS[key or wildcards.key].memory_mb(attempt)
+def draw(wildcards):
+    return wildcards.set, wildcards.noise, wildcards.seed
 
 
-def minutes(key=None):
-    return lambda wildcards, attempt: JOBS[key or wildcards.key].minutes(attempt)
+@plain
+def training_set(wildcards):
+    """None, if the dictionary starts from a formula."""
+    return filter(None, [STUDY.learns_from(STUDY.variants.recipe(*choice(wildcards)))])
 
 
-def kernels(wildcards):
-    """Orders a job after its method's compilation, which never makes it out of date."""
-    method = PLAN.planner.methods_of.get(wildcards.key)
-    return [ancient(f"{WORK}/compiled/{method}")] if method else []
+def function_of(stage):
+    return lambda wildcards: STUDY.function(stage, choice(wildcards)[0])
 
 
-def target(name):
-    return lambda _: plainly(PLAN.files, name)
+def settings_of(stage):
+    return lambda wildcards: STUDY.dump(*choice(wildcards))[stage]
 
 
-def direct_spec(job, outputs, **arguments):
-    spec = {"job": f"msdl.jobs.{job}", "outputs": outputs, "arguments": arguments}
-    return json.dumps(spec)
+@plain
+def sources_of(wildcards, own):
+    return [tuple(image) for image in STUDY.sets[wildcards.set] if (image.kind == "own") == own]
 
 
-def compile_spec(wildcards, output):
-    return direct_spec("compiling:compile_kernels", list(output), **wildcards)
+def shipped_file(wildcards):
+    path = STUDY.variants.recipe(wildcards.method, "default").method.shipped_model
+    return {"file": str(path.resolve().relative_to(PACKAGE)), "sha256": file_digest(path)}
 
 
-def snapshot_spec(name):
-    return lambda _, input: direct_spec(f"snapshot:{name}", [], root=ROOT, files=list(input))
+def cost(stage, wildcards):
+    return STUDY.cost(stage, wildcards.get("method"), wildcards.set)
 
 
-def unless_kept(path):
-    return path if PLAN.config.keep_images else temp(path)
+def memory(stage):
+    """Python with its libraries and Numba's compiler, and two of Snakemake's own processes."""
+    return lambda wildcards, attempt: math.ceil(1000 + cost(stage, wildcards)[1]) << attempt - 1
 
 
-def captioned(path, caption):
-    return report(
-        path,
-        caption=str(PROJECT / "workflow" / "report" / f"{caption}.rst"),
-        category=lambda wildcards: wildcards.get("key", caption).split("/")[0],
-        labels=lambda wildcards: {"name": wildcards.get("key", caption)},
+def minutes(stage, start_up=2):
+    return (
+        lambda wildcards, attempt: math.ceil(start_up + cost(stage, wildcards)[0] / 60)
+        << attempt - 1
     )
 
 
-def check_raw_images():
-    pending = workflow.dag.needrun_jobs()
-    keys = [job.wildcards.key for job in pending if job.rule.name == "fetch"]
-    plainly(check_reachable, PLAN.sources(keys))
+def captioned(stem, caption, *suffixes):
+    """The files of a table, figure or page. The first appears in Snakemake's report."""
+    first, *others = (f"{ROOT}/{stem}.{suffix}" for suffix in suffixes)
+    text = str(PROJECT / "workflow" / "report" / f"{caption}.rst")
+    return [report(first, text, os.path.dirname(stem), labels={"name": stem}), *others]
+
+
+def table(stem):
+    return captioned(stem, "table", "csv", "md", "tex")
+
+
+def figure(stem):
+    return captioned(stem, "figure", "png", "pdf")
+
+
+def outputs_of(prefix):
+    return [str(file) for r in workflow.rules if r.name.startswith(prefix) for file in r.output]
+
+
+def refuse(message):
+    return lambda wildcards: sys.exit(f"msdl: {message}")

@@ -1,51 +1,36 @@
-localrules:
-    fetch,
-
-
 rule fetch:
-    """Obtain raw images and check their SHA-256. Local: compute nodes may be offline."""
+    """Obtain a set's raw images, and check their SHA-256."""
     output:
-        f"{WORK}/fetch/{{key}}.zip",
+        directory(f"{WORK}/fetch/{{set}}"),
     log:
-        f"{LOGS}/fetch/{{key}}.log",
-    priority: 100
+        f"{LOGS}/fetch/{{set}}.log",
+    localrule: True  # compute nodes may be offline
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(),
-        runtime=minutes(),
     params:
-        python=python,
-        spec=spec(),
-    shell:
-        RUN
+        sources=lambda w: sources_of(w, own=False),
+    script:
+        "../scripts/fetch.py"
 
 
 rule prepare:
-    """Make grey images on the 0-255 scale."""
+    """Make a set's images grey, on the 0-255 scale."""
     input:
-        inputs(),
+        # Their checksums count, not their times. Snakemake would take a brace for a wildcard.
+        fetched=ancient(lambda w: [f"{WORK}/fetch/{w.set}"] * bool(sources_of(w, own=False))),
+        own=ancient(lambda w: [s[2] for s in sources_of(w, own=True) if "{" not in s[2]]),
     output:
-        f"{WORK}/prepare/{{key}}.npz",
+        directory(f"{WORK}/prepare/{{set}}"),
     log:
-        f"{LOGS}/prepare/{{key}}.log",
+        f"{LOGS}/prepare/{{set}}.log",
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=memory("prepare"),
+        runtime=minutes("prepare"),
     params:
-        python=python,
-        spec=spec(),
-    shell:
-        RUN
-
-
-# Every method sees the same noise.
-use rule prepare as add_noise with:
-    output:
-        f"{WORK}/noise/{{key}}.npz",
-    log:
-        f"{LOGS}/noise/{{key}}.log",
+        sources=lambda w: [image[:4] for image in STUDY.sets[w.set]],
+        data_range=config["data_range"],
+        shrink_to=config["shrink_to"],
+    script:
+        "../scripts/prepare.py"

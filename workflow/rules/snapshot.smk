@@ -1,40 +1,40 @@
-# Neither rule declares the snapshot: they always run, and no other rule depends on it.
-localrules:
-    verify,
-    freeze,
+# Neither rule declares results/reference: they always run, and no other rule depends on it.
+
+TABLES = [str(file) for file in rules.audit.input if file.endswith((".csv", ".md", ".tex"))]
+CHECKED = {file[len(ROOT) + 1 : -4]: file for file in TABLES if file.endswith(".csv")}
+del CHECKED["timings"], CHECKED["provenance"]
+# The figures that show no benchmark photograph, and so may be committed.
+PLOTS = ["shen/figure2", *expand("chen/figure{n}", n=[3, 4, 5, 9]), "hybrid/figure1"]
+IS_PAPER = config["study"] == "paper" and PAPERS.comparable
+
+VERIFIED = CHECKED.get(config["only"]) or list(CHECKED.values())
+if config["only"] not in (None, *CHECKED):
+    VERIFIED = refuse(unknown_name("table", config["only"], CHECKED))
+FROZEN = TABLES + [f"{ROOT}/{plot}.png" for plot in PLOTS]
+if PAPERS.note() or not IS_PAPER:
+    FROZEN = refuse(f"'freeze' applies to the unchanged paper study alone. {PAPERS.note()}")
 
 
 rule verify:
     """Compare this run with results/reference, and fail if anything moved."""
     input:
-        target("verify"),
+        VERIFIED if IS_PAPER else refuse("'verify' applies to the paper study alone"),
     log:
         f"{LOGS}/verify.log",
+    localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
     params:
-        python=python,
-        spec=snapshot_spec("verify"),
-    shell:
-        "{params.python} <<< {params.spec:q} 2>&1 | tee {log:q}"
+        function="msdl.report.snapshot:verify",
+    script:
+        "../scripts/snapshot.py"
 
 
-rule freeze:
+use rule verify as freeze with:
     """Replace results/reference by this run's tables and plots."""
     input:
-        target("freeze"),
+        FROZEN,
     log:
         f"{LOGS}/freeze.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
     params:
-        python=python,
-        spec=snapshot_spec("freeze"),
-    shell:
-        "{params.python} <<< {params.spec:q} 2>&1 | tee {log:q}"
+        function="msdl.report.snapshot:freeze",

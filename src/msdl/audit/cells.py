@@ -75,7 +75,11 @@ def _judge(
     trace = {name: "; ".join(map(str, dict.fromkeys(rows[name]))) for name in _TRACED}
     return (
         result
-        | {"flags": "; ".join(filter(None, flags)), "variant": variant, "images": "; ".join(images)}
+        | {
+            "flags": "; ".join(filter(None, flags)),
+            "variant": rows["label"].iloc[0],
+            "images": "; ".join(images),
+        }
         | trace
     )
 

@@ -12,6 +12,12 @@ from msdl.runtime.arrays import Arrays
 _CELL = ["method", "variant", "sigma", "image"]
 
 
+def by_role(rows: pd.DataFrame) -> pd.DataFrame:
+    """Name each variant without the settings that the config changed; `label` keeps them."""
+    roles = rows["variant"].str.replace(r"[^,]*=[^,]*,?", "", regex=True).str.strip(",")
+    return rows.assign(label=rows["variant"], variant=roles.replace("", "default"))
+
+
 def variant_in(paper: str, method: str) -> str:
     return "chen-table" if paper == "chen" and method != "bm3d" else "default"
 

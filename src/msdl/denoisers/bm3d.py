@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from msdl.denoisers.automatic import auto
 from msdl.denoisers.settings import Bm3dDenoising
 from msdl.dictionaries.dct import dct_matrix
 from msdl.patches.aggregation import Estimates, aggregate
@@ -47,7 +48,7 @@ def denoise(noisy: Floats, sigma: float, settings: Bm3dDenoising, model: None = 
         first, second = _Stage(_bior15(), 3, 16, 3000), _Stage(dct_matrix(8), 3, 32, 400)
     else:
         first, second = _Stage(_bior15(), 4, 32, 25000), _Stage(dct_matrix(11), 6, 32, 3500)
-    threshold = (settings.threshold or (2.7 if sigma <= 40 else 2.8)) * sigma
+    threshold = auto(settings, "threshold", 2.7 if sigma <= 40 else 2.8) * sigma
     basic = _filter(noisy, Matcher(noisy, len(first.transform), settings.radius), first, threshold)
     matcher = Matcher(basic, len(second.transform), settings.radius)
     return _filter(noisy, matcher, second, sigma, basic)

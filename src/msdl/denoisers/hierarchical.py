@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from msdl.denoisers.automatic import auto
 from msdl.denoisers.settings import (
     HierarchicalAdaptation,
     HierarchicalDenoising,
@@ -85,8 +86,8 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
     """Continue online learning on the noisy image, with a pull towards the starting atoms."""
     random, layout = np.random.default_rng(settings.learning_seed), layout_of(start)
     model, sigma = dict(start), examples.sigma
-    weight = sigma * (settings.adapt_lambda or _at(sigma, "adapt_lambda"))
-    steps = settings.adapt_steps or (6 if settings.solver == "admm" else 40)
+    weight = sigma * auto(settings, "adapt_lambda", _at(sigma, "adapt_lambda"))
+    steps = auto(settings, "adapt_steps", 6 if settings.solver == "admm" else 40)
     population = sum(patch_count(image.shape, layout.size) for image in examples.images)
     identity = np.eye(len(start["atoms"]), dtype=np.float32)
     anchor = np.float32(_PULL * sigma**2) * np.hstack([identity, start["atoms"]])
@@ -105,8 +106,8 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
 
 def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model: Arrays) -> Floats:
     coder, size = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model).size
-    weight = sigma * (settings.coding_lambda or _at(sigma, "coding_lambda"))
-    steps = settings.steps or (8 if settings.solver == "admm" else 60)
+    weight = sigma * auto(settings, "coding_lambda", _at(sigma, "coding_lambda"))
+    steps = auto(settings, "steps", 8 if settings.solver == "admm" else 60)
     penalty, floor, power = (
         _at(sigma, name) for name in ("penalty", "prior_floor", "sparsity_power")
     )

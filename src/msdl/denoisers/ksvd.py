@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from msdl.denoisers.automatic import auto
 from msdl.denoisers.flat import denoise_with_atoms, training_bounds
 from msdl.denoisers.settings import KsvdLearning, OmpDenoising
 from msdl.dictionaries.dct import overcomplete_dct
@@ -19,9 +20,7 @@ def learn(examples: Examples, settings: KsvdLearning, start: None = None) -> Arr
     atoms = overcomplete_dct(settings.patch_size, settings.atoms)
     max_atoms, max_error = training_bounds(settings, examples.sigma)
     patches = patches[energies(patches) > max_error]  # the others never get an atom
-    rounds = settings.iterations
-    if rounds is None:
-        rounds = 5 if 0 < examples.sigma <= 5 else 10
+    rounds = auto(settings, "iterations", 5 if 0 < examples.sigma <= 5 else 10)
     objective = []
     for _ in range(rounds if len(patches) else 0):
         codes = Pursuit(atoms).code(patches, max_atoms, max_error)

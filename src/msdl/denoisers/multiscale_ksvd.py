@@ -103,7 +103,9 @@ def pretrain(examples: Examples, settings: MultiscalePretraining, start: None = 
 def adapt(examples: Examples, settings: MultiscaleAdaptation, start: Arrays) -> Arrays:
     random = np.random.default_rng(settings.learning_seed)
     side = next(side for side, (highest, _) in _SIDES.items() if examples.sigma <= highest)
-    large, small = _by_quadrant(start[f"atoms_{side}"]), start[f"atoms_{side}_small"].copy()
+    key = "atoms" if "atoms" in start else f"atoms_{side}"  # an adapted model has one size left
+    large, small = _by_quadrant(start[key]), start[f"{key}_small"].copy()
+    side = math.isqrt(large.shape[1])
     for _ in range(settings.iterations):
         patches = sample(examples.images, side, settings.patches, random)
         _round(large, small, patches, _bound(examples.sigma, side, settings), random)

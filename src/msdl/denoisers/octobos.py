@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from msdl.denoisers.automatic import auto
 from msdl.denoisers.settings import OctobosFitting, OctobosLearning
 from msdl.dictionaries.clusters import kmeans
 from msdl.dictionaries.dct import orthonormal_dct
@@ -65,7 +66,7 @@ def learn(examples: Examples, settings: OctobosLearning, start: None = None) -> 
     patches = sample(examples.images, SIZE, settings.patches, random)
     centres, labels = kmeans(patches, settings.transforms, 20, random)
     transforms = np.repeat(orthonormal_dct(SIZE)[None], len(centres), axis=0)
-    rounds = settings.iterations or (7 if sigma > 50 else 25)
+    rounds = auto(settings, "iterations", 7 if sigma > 50 else 25)
     model = _fit(transforms, patches, labels, sigma, _bounds(sigma, settings.gain)[0], rounds)
     return model | {"adaptive": np.array(sigma > 0)}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_origin
 
 from msdl.denoisers.registry import Method, find_method
 from msdl.denoisers.settings import Training
@@ -34,6 +34,11 @@ def stages_for(method: Method, name: str, prefix: str = "") -> tuple[str, list[s
     return field, owners
 
 
+def takes_list(method: Method, name: str, prefix: str = "") -> bool:
+    field, owners = stages_for(method, name, prefix)
+    return get_origin(setting_classes(method)[owners[0]].model_fields[field].annotation) is tuple
+
+
 @dataclass(frozen=True)
 class Recipe:
     method: Method
@@ -47,7 +52,8 @@ class Recipe:
         for key, value in sorted((chosen or {}).items(), key=lambda item: "." in str(item[0])):
             field, owners = stages_for(method, str(key), prefix)
             for stage in owners:
-                values[stage][field] = value
+                automatic = value == "auto" and classes[stage].model_fields[field].default is None
+                values[stage][field] = None if automatic else value
         return cls(
             method, {stage: validate(classes[stage], values[stage], prefix) for stage in classes}
         )

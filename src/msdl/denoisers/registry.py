@@ -35,6 +35,7 @@ class Method:
     bytes_a_pixel: int = 48
     max_megapixels: float = 64
     min_side: int = 16
+    pretraining_minutes: int = 15
 
     @property
     def generic(self) -> bool:
@@ -88,6 +89,7 @@ _ALL = (
         "EPLL with a Gaussian-mixture prior (Zoran and Weiss)",
         _stages("epll", pretrain=s.EpllPretraining, denoise=s.EpllDenoising),
         seconds=40,
+        pretraining_minutes=60,
     ),
     Method(
         "plow",
@@ -144,6 +146,7 @@ _ALL = (
         "BM3D, a learnt two-scale dictionary, and a non-local pass (ours)",
         _stages("hybrid", pretrain=s.HybridPretraining, denoise=s.HybridDenoising),
         seconds=40,
+        pretraining_minutes=240,
     ),
 )
 METHODS = {method.name: method for method in _ALL}

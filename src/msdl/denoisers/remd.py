@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 
+from msdl.denoisers.automatic import auto
 from msdl.denoisers.flat import denoise_with_atoms, training_bounds
 from msdl.denoisers.settings import Decomposition, RemdDenoising, RemdLearning
 from msdl.dictionaries.dct import overcomplete_dct
@@ -63,13 +64,12 @@ def refined_atoms(examples: Examples, settings: RemdLearning) -> Floats:
 
 def learn_tolerance(base: Floats, patches: Floats, sigma: float, settings: RemdLearning) -> Arrays:
     weights = settings.model_dump(include={"alpha", "beta", "gamma", "tau"})
-    problem, rounds = Tolerance(patches, base, **weights), settings.iterations
+    problem = Tolerance(patches, base, **weights)
     if settings.scheme in ("proximal", "printed"):
-        model = problem.learn_proximally(
-            50 if rounds is None else rounds, settings.scheme == "printed"
-        )
+        rounds = auto(settings, "iterations", 50)
+        model = problem.learn_proximally(rounds, settings.scheme == "printed")
     else:
-        rounds = 0 if settings.scheme == "none" else 10 if rounds is None else rounds
+        rounds = 0 if settings.scheme == "none" else auto(settings, "iterations", 10)
         model = problem.learn_with_omp(rounds, *training_bounds(settings, sigma))
     return model | {"base": base, "atoms": base @ model["tolerance"].T}
 

@@ -1,6 +1,6 @@
-"""Every method's settings, one class a stage. Data only: a job is keyed on the values.
+"""Every method's settings, one class a stage.
 
-A default of None follows the noise level; the method's module says how.
+A default of None, shown as `auto`, follows the noise level; the method's module says how.
 """
 
 from typing import Annotated, Literal

@@ -7,19 +7,22 @@ from msdl.denoisers.settings import OctobosLearning
 from msdl.dictionaries.examples import Examples
 
 
-def objectives(cases: list[dict[str, Any]], octobos: dict[str, Any]) -> dict[str, Any]:
+def objectives(
+    noisy: list[dict[str, Any]], octobos: dict[str, Any], **learnt: list[dict[str, Any]]
+) -> dict[str, Any]:
     """Each objective as recorded, and normalised from 1 at its first value to 0 at its last.
 
     OCTOBOS's denoiser changes the sparsities, and with them its objective, in every iteration.
     So it learns from the noisy image anew, at the fixed sparsity that its paper analyses.
     """
     result: dict[str, Any] = {
-        "names": [case["name"] for case in cases],
-        "sigmas": [case["sigma"] for case in cases],
+        "names": [case["name"] for case in noisy],
+        "sigmas": [case["sigma"] for case in noisy],
     }
-    for number, case in enumerate(cases):
-        fixed = learn(Examples([case["noisy"]["image"]]), OctobosLearning(**octobos))
-        for name, model in (case["models"] | {"octobos": fixed}).items():
+    for number, case in enumerate(noisy):
+        fixed = learn(Examples([case["image"]]), OctobosLearning(**octobos))
+        models = {name: cases[number] for name, cases in learnt.items()}
+        for name, model in (models | {"octobos": fixed}).items():
             trace = result[f"{name}_{number}"] = model["objective"]
             if len(trace):
                 result[f"{name}_{number}_normalised"] = (trace - trace[-1]) / (

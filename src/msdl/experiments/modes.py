@@ -37,20 +37,23 @@ def sifting(masked: Arrays, unmasked: Arrays, settings: dict[str, Any]) -> dict[
 
 
 def robustness(
-    clean: Arrays, levels: list[dict[str, Any]], shown: dict[str, Any], patches: int
+    clean: Arrays, remd: list[dict[str, Any]], uoa: list[dict[str, Any]], patches: int
 ) -> dict[str, Any]:
-    """The NRE of clean patches over a random sample of each noisy image's raw dictionary."""
+    """The NRE of clean patches over a random sample of each noisy image's raw dictionary.
+
+    Each EMD comes at the noise level that Figure 2 shows, then at each level of the curve.
+    """
     probes = probe_patches(clean["image"], 8, patches)
 
     def error(modes: Array) -> float:
         raw = raw_atoms(list(modes[:-1]), 8, 4)
         return nre(probes, np.random.default_rng(0).permutation(raw)[:RAW_ATOMS], [SPARSITY])[0]
 
-    modes = shown["remd"]["modes"]
+    modes = remd[0]["modes"]
     noise = modes.sum(axis=0) - clean["image"]
-    result = {"sigmas": [level["sigma"] for level in levels], "sigma": shown["sigma"]}
-    for emd in ("remd", "uoa"):
-        result[f"{emd}_nre"] = [error(level[emd]["modes"]) for level in levels]
-        result[f"{emd}_seconds"] = shown[emd]["solve_seconds"]
+    result = {"sigmas": [level["sigma"] for level in remd[1:]], "sigma": remd[0]["sigma"]}
+    for emd, (shown, *levels) in {"remd": remd, "uoa": uoa}.items():
+        result[f"{emd}_nre"] = [error(level["modes"]) for level in levels]
+        result[f"{emd}_seconds"] = shown["solve_seconds"]
     correlation = np.corrcoef(modes[0].ravel(), noise.ravel())[0, 1]
     return result | {"noise_correlation": correlation, "sparsity": SPARSITY, "atoms": RAW_ATOMS}

@@ -69,8 +69,10 @@ def read_shape(path: Path) -> tuple[int, ...]:
 
 def _check_single(shape: tuple[int, ...], pages: int, max_megapixels: float) -> None:
     if pages > 1 or len(shape) > 3 or (len(shape) == 3 and shape[2] > 4):
-        size = f"{pages} pages" if pages > 1 else f"shape {shape}"
-        raise InputError(f"a stack ({size}); save its pages as separate files")
+        raise InputError(
+            f"a stack ({f'{pages} pages' if pages > 1 else f'shape {shape}'}); save its pages as "
+            "separate files"
+        )
     check_size(shape, max_megapixels)
 
 

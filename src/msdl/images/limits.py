@@ -14,8 +14,10 @@ class TooLargeError(InputError):
 
 
 def check_size(shape: tuple[int, ...], max_megapixels: float, min_side: int = 0) -> None:
-    size = f"{shape[1]}x{shape[0]} pixels"
+    size = f"{shape[1]}x{shape[0]}"
     if math.prod(shape[:2]) > max_megapixels * 1e6:
-        raise TooLargeError(f"{size} is past the limit of {max_megapixels:g} megapixels", shape)
+        raise TooLargeError(
+            f"{size} pixels is past the limit of {max_megapixels:g} megapixels", shape
+        )
     if min(shape[:2]) < min_side:
-        raise InputError(f"{size} is too small: each side needs at least {min_side}")
+        raise InputError(f"{size} pixels is too small: each side needs at least {min_side}")

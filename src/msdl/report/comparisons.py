@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from msdl.denoisers.registry import METHODS
 from msdl.images.metrics import quality
 from msdl.report.style import BLUE, ORANGE, RED, new_figure, plain_log_axis, show
-from msdl.runtime.arrays import Array, Arrays
+from msdl.runtime.arrays import Array
 
 
 def busiest_square(image: Array, side: int) -> tuple[slice, slice]:
@@ -19,6 +19,18 @@ def busiest_square(image: Array, side: int) -> tuple[slice, slice]:
     tops, lefts = starts
     squares = [(slice(top, top + side), slice(left, left + side)) for top in tops for left in lefts]
     return max(squares, key=lambda square: edges[square].sum())
+
+
+def panels_of(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Sort the clean, noisy and denoised images of one noise draw by image."""
+    rows: dict[str, dict[str, Any]] = {}
+    for entry in entries:
+        row = rows.setdefault(entry["name"], {"name": entry["name"], "results": {}})
+        if "method" in entry:
+            row["results"][entry["method"]] = entry
+        else:
+            row |= {"noisy": entry, "sigma": entry["sigma"]} if entry["sigma"] else {"clean": entry}
+    return list(rows.values())
 
 
 def labelled_views(panels: dict[str, Any]) -> dict[str, Array]:
@@ -35,7 +47,8 @@ def labelled_views(panels: dict[str, Any]) -> dict[str, Array]:
     return {f"Original ({panels['name']})": clean} | scored
 
 
-def side_by_side(title: str, rows: list[dict[str, Any]]) -> Figure:
+def side_by_side(title: str, images: list[dict[str, Any]]) -> Figure:
+    rows = panels_of(images)
     columns = (len(rows[0]["results"]) + 3) // 2
     caption = "Each inset enlarges the outlined square, which is the original's most detailed."
     figure = new_figure(title, caption, (3 * columns, 6.3 * len(rows) + 0.7))
@@ -62,24 +75,18 @@ def side_by_side(title: str, rows: list[dict[str, Any]]) -> Figure:
     return figure
 
 
-def training_images(images: list[Arrays], names: list[str]) -> Figure:
+def training_images(images: list[dict[str, Any]]) -> Figure:
     caption = "The paper does not name its five training images; these stand in for them."
     figure = new_figure(
-        "Chen et al., Figure 6: the training images", caption, (max(2.4 * len(names), 7), 3.4)
+        "Chen et al., Figure 6: the training images", caption, (max(2.4 * len(images), 7), 3.4)
     )
-    for axes, entry, name in zip(
-        figure.subplots(1, len(names), squeeze=False)[0], images, names, strict=True
-    ):
-        show(axes, entry["image"], name)
+    for axes, entry in zip(figure.subplots(1, len(images), squeeze=False)[0], images, strict=True):
+        show(axes, entry["image"], entry["name"])
     return figure
 
 
-def quality_against_time(cells: list[dict[str, Any]], sigma: float) -> Figure:
-    records = [(cell["method"], cell["score"]) for cell in cells]
-    rows = [(method, s["psnr"], sum(s["seconds"].values()), s["pixels"]) for method, s in records]
-    means = (
-        pd.DataFrame(rows, columns=["method", "psnr", "seconds", "pixels"]).groupby("method").mean()
-    )
+def quality_against_time(cells: pd.DataFrame, sigma: float) -> Figure:
+    means = cells.groupby("method")[["psnr", "seconds", "pixels"]].mean()
     caption = (
         f"Means over the images of Shen's Table 1 at sigma {sigma:g}. Times include adaptation, "
         "and are this run's."

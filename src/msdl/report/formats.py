@@ -3,31 +3,26 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 
 from msdl.runtime.atomic import write_text
+from msdl.runtime.spreadsheets import inert
 
-_FORMULA = r"^(?='*[=+\-@\t\r])"
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 _TEXT_COLUMNS = ("image", "method", "variant")
 
 
-def _inert(value: Any) -> Any:
-    return re.sub(_FORMULA, "'", value) if isinstance(value, str) else value
-
-
 def write_csv(path: str | Path, table: pd.DataFrame, note: str = "") -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    table = (table.assign(note=note) if note else table).rename(columns=_inert)
+    table = (table.assign(note=note) if note else table).rename(columns=inert)
     for column in table.select_dtypes(exclude=["number", "bool"]):
-        table[column] = table[column].map(_inert)
+        table[column] = table[column].map(inert)
     write_text(path, table.to_csv(index=False, lineterminator="\n", float_format="%.10g"))
 
 
-def read_csv(path: str | Path) -> pd.DataFrame:
+def read_csv(path: str | Path | IO[bytes]) -> pd.DataFrame:
     """The inverse of `write_csv`. An image may well be called "NA" or "007"."""
     table = pd.read_csv(
         path, dtype=dict.fromkeys(_TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]

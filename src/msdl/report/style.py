@@ -80,7 +80,8 @@ def plain_log_axis(axes: Any) -> None:
 
 def save_figure(figure: Figure, paths: Sequence[str], note: str = "") -> None:
     if note:
-        figure.suptitle(f"{figure.get_suptitle()}\n{note}", fontweight="bold")
+        lines = textwrap.wrap(note, int(figure.get_figwidth() * 10))
+        figure.suptitle("\n".join([figure.get_suptitle(), *lines]), fontweight="bold")
     for path in paths:
         with atomic(path) as partial:
             figure.savefig(

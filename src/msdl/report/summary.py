@@ -16,7 +16,7 @@ _CLAIM_VERDICTS = {
     "fails": "Claims that fail",
     "undecided": "Undecided claims",
 }
-NO_VERDICTS = "Comparison with print does not apply, so this audit gives no verdicts."
+_NO_VERDICTS = "Comparison with print does not apply, so this audit gives no verdicts."
 
 
 def _span(values: "pd.Series[float]") -> str:
@@ -86,9 +86,16 @@ def _anomalies(cells: pd.DataFrame, anomalies: pd.DataFrame) -> list[str]:
     return lines
 
 
-def findings(
-    cells: pd.DataFrame, claims: pd.DataFrame, anomalies: pd.DataFrame, variants: pd.DataFrame
+def headline(
+    note: str,
+    cells: pd.DataFrame,
+    claims: pd.DataFrame,
+    anomalies: pd.DataFrame,
+    variants: pd.DataFrame,
 ) -> str:
+    if cells.empty:
+        return f"{markdown_text(note)} {_NO_VERDICTS}\n"
+
     def counts(table: pd.DataFrame, verdict: str) -> list[str]:
         papers = table.loc[table["verdict"] == verdict, "paper"]
         return [str((papers == paper).sum()) for paper in _PAPERS]
@@ -99,10 +106,11 @@ def findings(
     lines = [_own_method(paper, cells, variants) for paper in _PAPERS] + _anomalies(
         cells, anomalies
     )
-    return f"{markdown_table(header, rows)}\n" + "\n".join(lines) + "\n"
+    warning = f"**{markdown_text(note)}**\n\n" if note else ""
+    return f"{warning}{markdown_table(header, rows)}\n" + "\n".join(lines) + "\n"
 
 
-def summary(headline: str, claims: pd.DataFrame) -> str:
+def summary(findings: str, claims: pd.DataFrame) -> str:
     columns = ["paper", "section", "claim", "verdict", "figure"]
     rows = [[markdown_text(str(value)) for value in row] for row in claims[columns].to_numpy()]
     listing = (
@@ -110,4 +118,4 @@ def summary(headline: str, claims: pd.DataFrame) -> str:
         if rows
         else ""
     )
-    return f"# Audit\n\n{headline}{listing}"
+    return f"# Audit\n\n{findings}{listing}"

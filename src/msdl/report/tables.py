@@ -1,18 +1,16 @@
 """The papers' tables, from scores alone."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
 from msdl.denoisers.registry import METHODS
 from msdl.report.formats import Table
 
-Cells = list[dict[str, Any]]
 
-
-def _means(cells: Cells, rows: list[str], column: str, metric: str) -> pd.DataFrame:
+def _means(cells: pd.DataFrame, rows: list[str], column: str, metric: str) -> pd.DataFrame:
     """An oracle's score is labelled as one, wherever it lands."""
-    long = pd.DataFrame([cell | cell["score"] for cell in cells])
+    long = cells.astype({"sigma": float})
     oracles = long["variant"].str.contains("oracle").groupby(long["method"]).transform("any")
     long["method"] = long["method"].map(lambda name: METHODS[name].title) + oracles.map(
         {True: ", oracle", False: ""}
@@ -20,7 +18,7 @@ def _means(cells: Cells, rows: list[str], column: str, metric: str) -> pd.DataFr
     return long.pivot_table(index=rows, columns=column, values=metric, sort=False)
 
 
-def by_image(cells: Cells) -> Table:
+def by_image(cells: pd.DataFrame) -> Table:
     values = _means(cells, ["image"], "sigma", "psnr")
     values = pd.concat([values, values.mean().to_frame("Average").T]).rename_axis("image")
     return Table(
@@ -28,8 +26,11 @@ def by_image(cells: Cells) -> Table:
     )
 
 
-def by_method(cells: Cells, title: str, with_ssim: bool = False) -> Table:
-    count = len({cell["image"] for cell in cells})
+def by_method(
+    cells: pd.DataFrame, title: str, images: Sequence[str] = (), with_ssim: bool = False
+) -> Table:
+    cells = cells[cells["image"].isin(images)] if images else cells
+    count = cells["image"].nunique()
     what, values = "PSNR (dB)", _means(cells, ["method"], "sigma", "psnr")
     if not with_ssim:
         caption = (
@@ -44,9 +45,10 @@ def by_method(cells: Cells, title: str, with_ssim: bool = False) -> Table:
     return Table(caption, both, decimals, both == both.groupby("metric").transform("max"))
 
 
-def by_image_and_method(cells: Cells, metric: str, number: int) -> Table:
+def by_image_and_method(cells: pd.DataFrame, number: int) -> Table:
+    metric = "psnr" if number == 1 else "ssim"
     values = _means(cells, ["image", "sigma"], "method", metric)
-    values = values.reindex(list(dict.fromkeys(cell["image"] for cell in cells)), level="image")
+    values = values.reindex(cells["image"].unique(), level="image")
     what, decimals = ("PSNR (dB)", 2) if metric == "psnr" else ("SSIM", 4)
     caption = (
         f"Chen et al., Table {number}, regenerated: {what}; the best is bold. Learning is on "

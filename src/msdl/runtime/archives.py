@@ -13,9 +13,6 @@ def write_arrays(path: str | Path, arrays: Arrays) -> None:
         np.savez(file, allow_pickle=False, **arrays)
 
 
-def read_arrays(path: str | Path, prefix: str = "") -> Arrays:
-    """Read the arrays whose names start with `prefix`, and drop it from the names."""
+def read_arrays(path: str | Path) -> Arrays:
     with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        return {
-            name.removeprefix(prefix): archive[name] for name in archive if name.startswith(prefix)
-        }
+        return dict(archive)

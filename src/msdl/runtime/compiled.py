@@ -1,44 +1,63 @@
-"""Numba kernels, cached on disk under a key that covers every source they can inline.
+"""Numba kernels, cached on disk under a key that covers everything they can inline.
 
-Numba's own cache watches only the file that defines a kernel, so a caller would keep running
-the old body of a kernel from another module.
+Numba's own cache watches only the file that defines a kernel, trusts whatever it reads, and fails
+on a full disk.
 """
 
-import hashlib
 import os
-import re
+import sys
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps, loads
 from platformdirs import user_cache_path
+
+from msdl.runtime import simd
+from msdl.runtime.atomic import atomic
+from msdl.runtime.fingerprint import digest, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SOURCE_ROOT = Path(__file__).parents[2]
-_PROJECT_IMPORT = re.compile(rb"^from (msdl(?:\.\w+)+) import", re.MULTILINE)
 
+class _Cache(NullCache):
+    """One file for each compiled form: its SHA-256, then Numba's own serialisation."""
 
-@cache
-def _source_digest(module: str) -> str:
-    source = (_SOURCE_ROOT / f"{module.replace('.', '/')}.py").read_bytes()
-    imported = "".join(_source_digest(name.decode()) for name in _PROJECT_IMPORT.findall(source))
-    return hashlib.sha256(source + imported.encode()).hexdigest()[:16]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        # Read now: by the first call, the source may no longer be what Python loaded.
+        code = fingerprint((Path(function.__code__.co_filename), function.__name__))
+        self.name, self.code = function.__name__, code.digest
+
+    def _path(self, arguments: Any, codegen: Any) -> Path:
+        versions = (sys.implementation.cache_tag, numba.__version__)
+        key = digest(f"{self.code} {arguments} {simd.LANES} {codegen.magic_tuple()} {versions}")
+        root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("msdl")
+        return Path(root, "kernels", f"{self.name}-{key[:24]}.nbc")
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        target_context.refresh()
+        with suppress(OSError):
+            stored = self._path(sig, target_context.codegen()).read_bytes()
+            if stored[:64] == digest(stored[64:]).encode():
+                return CompileResult._rebuild(target_context, *loads(stored[64:]))
+        return None
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if not cres.library.has_dynamic_globals:  # those are addresses in this process
+            compiled = dumps(cres._reduce())
+            with suppress(OSError), atomic(self._path(sig, cres.codegen)) as partial:
+                partial.write_bytes(digest(compiled).encode() + compiled)
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    config: Any = numba.config
-    shared = config.CACHE_DIR
-    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("msdl")
-    config.CACHE_DIR = str(Path(root, _source_digest(function.__module__)))
-    try:
-        flags = {"contract", "reassoc", "nsz", "arcp"}
-        jit = numba.njit(cache=True, nogil=True, fastmath=flags, error_model="numpy", **options)
-        return cast(Function, jit(function))
-    finally:
-        config.CACHE_DIR = shared
+    flags = {"contract", "reassoc", "nsz", "arcp"}
+    jitted: Any = numba.njit(nogil=True, fastmath=flags, error_model="numpy", **options)(function)
+    jitted._cache = _Cache(function)
+    return cast(Function, jitted)
 
 
 def kernel(function: Function) -> Function:

@@ -11,13 +11,16 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending
-from numba.core import cgutils, types
+from numba.core import cgutils, config, types
+from numba.core.codegen import get_host_cpu_features
 from numba.core.datamodel import models
 
 Vector = Any
-_AVX512 = binding.get_host_cpu_features().get("avx512f", False)
+# Of the CPU that Numba compiles for, which NUMBA_CPU_NAME or NUMBA_CPU_FEATURES may choose.
+_FEATURES = vars(config)["CPU_FEATURES"]
+_AVX512 = "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES)
 LANES = 16 if _AVX512 else 8  # one register
 WIDE = 4 * LANES  # enough running sums to hide an addition's latency
 

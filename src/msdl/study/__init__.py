@@ -1,1 +1,1 @@
-"""From a config to keyed jobs. Imports no kernel, so that planning is quick."""
+"""What the workflow's rules and scripts ask about a study. It builds no graph."""

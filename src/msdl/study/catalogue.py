@@ -1,16 +1,17 @@
 """The images that a config can name: benchmarks, scikit-image's samples, and users' files."""
 
 import csv
-import hashlib
 import importlib.util
+import re
 import unicodedata
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from msdl.images.files import read_shape
 from msdl.images.folders import images_in
 from msdl.runtime.errors import InputError, about, unknown_name
+from msdl.runtime.fingerprint import file_digest
 
 # Photographs in the scikit-image wheel that are CC0 or in the public domain.
 SAMPLES = {
@@ -25,6 +26,12 @@ SAMPLES = {
     "rocket": "rocket.jpg",
 }
 _BENCHMARK_SHAPE = (512, 512)  # of the largest; they are not at hand when a run is planned
+_COLUMNS = {
+    "name": r"[^/]+",
+    "file": r"(?!/|.*\.\./).+",
+    "sha256": r"[0-9a-fA-F]{64}",
+    "url": r"(https?://.+)?",
+}
 
 
 def sample_path(file: str) -> Path:
@@ -37,65 +44,57 @@ class Source(NamedTuple):
     kind: str  # "benchmark", "sample" or "own"
     file: str
     sha256: str
-    urls: tuple[str, ...] = ()
-    shape: tuple[int, ...] = _BENCHMARK_SHAPE
+    urls: Sequence[str] = ()
+    shape: Sequence[int] = _BENCHMARK_SHAPE
 
 
 def _local(name: str, kind: str, file: str, path: Path) -> Source:
     with about(path):
         shape = read_shape(path)
-    with path.open("rb") as content:
-        return Source(
-            name, kind, file, hashlib.file_digest(content, "sha256").hexdigest(), (), shape
+    return Source(name, kind, file, file_digest(path), (), shape)
+
+
+def read_sources(table: Path) -> dict[str, Source]:
+    """By name in lower case."""
+    try:
+        lines = table.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"{table}: cannot be read as UTF-8 text: {error}") from error
+    rows, sources = csv.DictReader(lines, delimiter="\t", restval="", restkey=""), {}
+    for row in rows:
+        cells = {key.strip().lower(): value.strip() for key, value in row.items() if key}
+        if not any(cells.values()):
+            continue
+        with about(f"{table}, line {rows.line_num}"):
+            for column, pattern in _COLUMNS.items():
+                if column not in cells:
+                    raise InputError(f"expected tab-separated columns {', '.join(_COLUMNS)}")
+                if not re.fullmatch(pattern, cells[column]):
+                    raise InputError(f"'{cells[column]}' is not a valid {column}")
+            name, urls = cells["name"], [*filter(None, (cells["url"], cells.get("second_url")))]
+            if name.lower() in sources:
+                raise InputError(f"'{name}' is listed twice")
+        sources[name.lower()] = Source(
+            name, "benchmark", cells["file"], cells["sha256"].lower(), urls
         )
+    return sources
 
 
-class Catalogue:
-    def __init__(self, table: Path) -> None:
-        with table.open(encoding="utf-8-sig", newline="") as file:
-            rows = list(csv.DictReader(file, delimiter="\t"))
-        self._benchmarks = {
-            row["name"]: Source(
-                row["name"],
-                "benchmark",
-                row["file"],
-                row["sha256"],
-                tuple(filter(None, (row["url"], row["second_url"]))),
-            )
-            for row in rows
-        }
-        self._found: dict[str, list[Source]] = {}
-        self.checksums = cache(lambda entries: {s.sha256 for s in self.find(entries, "training")})
-
-    def find(self, entries: list[str], key: str) -> tuple[Source, ...]:
-        """Resolve a config's entries; two different files must not share a name."""
-        sources: dict[str, Source] = {}
-        with about(key):
-            for entry in entries:
-                if entry not in self._found:
-                    self._found[entry] = self._resolve(entry)
-                for source in self._found[entry]:
-                    first = sources.setdefault(source.name.casefold(), source)
-                    if first != source:
-                        raise InputError(
-                            f"'{first.file}' and '{source.file}' are both named '{source.name}'"
-                        )
-        return tuple(sources.values())
-
-    def _resolve(self, entry: str) -> list[Source]:
-        name, path = entry.lower(), Path(entry).expanduser()
-        group = [s for s in self._benchmarks.values() if s.file.startswith(f"{name}/")]
-        if path.exists() and (group or name in self._benchmarks or name in SAMPLES):
-            raise InputError(
-                f"'{entry}' is both a known name and a path; write './{entry}' for the path"
-            )
-        if name in self._benchmarks or (group and "/" not in entry):
-            return group or [self._benchmarks[name]]
-        if name in SAMPLES:
-            return [_local(name, "sample", SAMPLES[name], sample_path(SAMPLES[name]))]
-        if path.exists():
-            files = images_in(path)
-            return [_local(unicodedata.normalize("NFC", f.stem), "own", str(f), f) for f in files]
-        if "/" in entry or path.suffix:
-            raise InputError(f"no file or folder '{entry}' (paths start at the study's folder)")
-        raise unknown_name("image or folder", entry, [*self._benchmarks, *SAMPLES])
+def find_images(entry: str, benchmarks: dict[str, Source]) -> list[Source]:
+    """Resolve one entry of a config's list of images."""
+    name, path = entry.lower(), Path(entry).expanduser()
+    group = [s for s in benchmarks.values() if s.file.startswith(f"{name}/")]
+    if path.exists() and (group or name in benchmarks or name in SAMPLES):
+        raise InputError(
+            f"'{entry}' is both a known name and a path; write './{entry}' for the path"
+        )
+    if name in benchmarks or (group and "/" not in entry):
+        return group or [benchmarks[name]]
+    if name in SAMPLES:
+        return [_local(name, "sample", SAMPLES[name], sample_path(SAMPLES[name]))]
+    if path.exists():
+        files = images_in(path)
+        return [_local(unicodedata.normalize("NFC", f.stem), "own", str(f), f) for f in files]
+    if "/" in entry or path.suffix:
+        raise InputError(f"no file or folder '{entry}' (paths start at the study's folder)")
+    raise unknown_name("image or folder", entry, [*benchmarks, *SAMPLES])

@@ -1,15 +1,16 @@
 """The two kinds of config: a replication of the papers, and a sweep."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import yaml
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from msdl.denoisers.registry import find_method
 from msdl.runtime.errors import InputError
 from msdl.runtime.validation import Count, Natural, Positive, Strict, validate
+from msdl.study.as_typed import parse_yaml, read_yaml, typed
 
 Item = TypeVar("Item")
 
@@ -29,6 +30,10 @@ def _by_name(methods: Any) -> Any:
     return dict(pairs)
 
 
+def _typed_settings(given: dict[str, Any]) -> dict[str, Any]:
+    return {key: value if key == "inputs" else typed(value) for key, value in given.items()}
+
+
 def _not_reserved(study: str) -> str:
     if study.lower() == "reference":
         raise ValueError("results/reference is the committed snapshot; choose another name")
@@ -41,12 +46,14 @@ Several = Annotated[
 Some = Annotated[Several[Item], Field(min_length=1)]
 Name = Annotated[str, Field(coerce_numbers_to_str=True, min_length=1)]
 MethodName = Annotated[str, AfterValidator(lambda name: find_method(name).name)]
+Settings = Annotated[dict[str, Any], AfterValidator(_typed_settings)]
 Sigma = Annotated[Positive, Field(ge=0.01, le=1000)]
 StudyName = Annotated[Name, Field(pattern=r"^\w[\w.-]*$"), AfterValidator(_not_reserved)]
+_EIGHT = ["barbara", "boat", "cameraman", "couple", "hill", "house", "lena", "peppers"]
 
 
-class Study(Strict):
-    study: StudyName
+class Shared(Strict):
+    study: StudyName = "paper"
     seeds: Some[Natural] = [0]
     shrink_to: Annotated[Count, Field(ge=32)] | None = None
     data_range: Positive | None = None
@@ -54,74 +61,73 @@ class Study(Strict):
     corpus: Some[Name] = ["training"]
     training_images: Some[Name] = ["boat", "couple", "hill", "man", "peppers"]
     relearn: Several[MethodName] = []
-
-
-class Sweep(Study):
-    images: Some[Name]
-    sigmas: Some[Sigma]
-    methods: Annotated[dict[str, dict[str, Any]], BeforeValidator(_by_name), Field(min_length=1)]
     keep_images: bool = False
 
 
-class Shen(Strict):
+class Sweep(Shared):
     images: Some[Name]
     sigmas: Some[Sigma]
-    table3_images: Some[Name]
-    figure_images: Some[Name]
-    figure_sigma: Sigma
+    methods: Annotated[dict[str, Settings], BeforeValidator(_by_name), Field(min_length=1)]
+
+
+class Shen(Strict):
+    images: Some[Name] = sorted([*_EIGHT, "bridge", "fingerprint", "flinstones", "man"])
+    sigmas: Some[Sigma] = [5, 10, 15, 20, 25, 50, 100]
+    table3_images: Some[Name] = _EIGHT
+    figure_images: Some[Name] = ["barbara", "hill"]
+    figure_sigma: Sigma = 10
 
 
 class Chen(Strict):
-    images: Some[Name]
-    sigmas: Some[Sigma]
-    clean_image: Name
-    noisy_image: Name
-    noisy_sigma: Sigma
-    noise_levels: Some[Sigma]
-    figure7: tuple[Name, Sigma]
-    figure8: tuple[Name, Sigma]
-    atom_size: Annotated[Count, Field(ge=8, le=32)]
-    patches: Annotated[Count, Field(ge=100)]
+    images: Some[Name] = ["barbara", "lena", "cameraman", "airplane"]
+    sigmas: Some[Sigma] = [20, 60]
+    clean_image: Name = "barbara"
+    noisy_image: Name = "lena"
+    noisy_sigma: Sigma = 20
+    noise_levels: Some[Sigma] = [10, 20, 40, 60]
+    figure7: tuple[Name, Sigma] = ("cameraman", 20)
+    figure8: tuple[Name, Sigma] = ("airplane", 60)
+    atom_size: Annotated[Count, Field(ge=8, le=32)] = 32
+    patches: Annotated[Count, Field(ge=100)] = 4000
 
 
 class Audit(Strict):
-    spread_images: Some[Name]
-    spread_sigmas: Some[Sigma]
-    spread_seeds: Annotated[Several[Natural], Field(min_length=2)]
-    shen_images: Some[Name]
-    chen_images: Some[Name]
-    sigma: Sigma
-    variants: Several[Name] | None
-    candidate_sigmas: Some[Sigma]
-    other_sizes: Several[tuple[Name, Name]]
+    spread_images: Some[Name] = ["cameraman", "house"]
+    spread_sigmas: Some[Sigma] = [5, 20, 100]
+    spread_seeds: Annotated[Several[Natural], Field(min_length=2)] = [1, 2, 3, 4, 5]
+    shen_images: Some[Name] = ["cameraman", "house", "peppers", "hill"]
+    chen_images: Some[Name] = ["cameraman", "airplane256", "house"]
+    sigma: Sigma = 20
+    variants: Several[Name] | None = None
+    candidate_sigmas: Some[Sigma] = [5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90]
+    other_sizes: Several[tuple[Name, Name]] = [
+        ("cameraman", "cameraman512"),
+        ("airplane", "airplane256"),
+    ]
 
 
-class Replication(Study):
-    shen: Shen
-    chen: Chen
-    audit: Audit
-    settings: dict[MethodName, dict[str, Any]] = {}
+class Replication(Shared):
+    """Its defaults are the paper study, so that an edit of config/config.yaml shows as a change."""
+
+    shen: Shen = Shen()
+    chen: Chen = Chen()
+    audit: Audit = Audit()
+    settings: dict[MethodName, Settings] = {}
     only: str | None = None
+    relearn: Several[MethodName] = ["hierarchical", "multiscale-ksvd"]
     keep_images: bool = True
 
-
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, of which YAML would silently keep the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats '{key.value}'")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def read_yaml(path: Path) -> Any:
-    try:
-        return yaml.load(path.read_bytes(), _Loader)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: {' '.join(str(error).split())}") from error
+    def changed_keys(self) -> list[str]:
+        """Those, beside `settings`, that can move a result away from the paper study's."""
+        paper, keys = Replication().model_dump(), []
+        for key, value in self.model_dump(
+            exclude={"study", "settings", "only", "keep_images"}
+        ).items():
+            if isinstance(value, dict):
+                keys += [f"{key}.{field}" for field in value if value[field] != paper[key][field]]
+            elif value != paper[key]:
+                keys.append(key)
+        return keys
 
 
 def _merged(base: Any, changes: Any) -> Any:
@@ -130,15 +136,29 @@ def _merged(base: Any, changes: Any) -> Any:
     return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
 
 
-def parse_config(given: Any, defaults: Path, name: str = "sweep") -> Replication | Sweep:
-    """A config with a grid is a sweep, and inherits nothing; any other changes the `defaults`."""
-    if not isinstance(given, dict):
+def _is_sweep(given: dict[str, Any]) -> bool:
+    return bool(given.keys() & {"images", "sigmas", "methods"}) and not given.keys() & {
+        "shen",
+        "chen",
+    }
+
+
+def read_config(defaults: Path, files: list[Path], assignments: Iterable[str] = ()) -> Any:
+    """Merge `--configfile` and `--config`. A sweep inherits nothing from the `defaults`."""
+    pairs = (assignment.partition("=") for assignment in assignments)
+    layers = [*map(read_yaml, files), *({k: parse_yaml(v, f"--config {k}")} for k, _, v in pairs)]
+    if not all(isinstance(layer, dict) for layer in layers):
         raise InputError("a config is a mapping of keys to values")
-    if given.keys() & {"images", "sigmas", "methods"} and not given.keys() & {"shen", "chen"}:
-        sweep = validate(Sweep, {"study": name} | given)
-        if sweep.study in ("paper", "demo"):
-            raise InputError(
-                f"study: '{sweep.study}' is the replication's folder; name the sweep otherwise"
-            )
-        return sweep
-    return validate(Replication, _merged(read_yaml(defaults), given))
+    given: dict[str, Any] = reduce(_merged, layers, {})
+    name = files[-1].stem if files else "sweep"
+    return _merged({"study": name} if _is_sweep(given) else read_yaml(defaults), given)
+
+
+def parse_config(given: dict[str, Any]) -> Replication | Sweep:
+    if not _is_sweep(given):
+        return validate(Replication, given)
+    if given["study"] in ("paper", "demo"):
+        raise InputError(
+            f"study: '{given['study']}' is the replication's folder; name the sweep otherwise"
+        )
+    return validate(Sweep, given)

@@ -1,103 +1,74 @@
-"""What the plans of the two papers and of the audit share."""
+"""A replication's sets and variants by their keys in the config, and how it leaves the papers."""
 
-from collections import defaultdict
 from typing import Any
 
-from msdl.denoisers.recipe import Recipe
-from msdl.runtime.errors import InputError
+from msdl.denoisers.registry import METHODS
+from msdl.runtime.errors import InputError, unknown_name
 from msdl.study.config import Replication
-from msdl.study.graph import Cost, Ref
-from msdl.study.planner import Batch, Images, Planner, Run
+from msdl.study.study import Study
 
 _NOT_THE_PAPERS = "Not the papers' data: these results come from other or smaller images."
-_TABLE_FIELDS = ("image", "sigma", "method", "variant", "score")
+_METHODS = {
+    "shen": METHODS.keys() - {"octobos", "remd"},
+    "chen": {"bm3d", "ksvd", "octobos", "remd"},
+}
 
 
-class Outputs:
-    """Plans a replication's runs, tables and figures, and keeps the files of each target."""
+class Papers:
+    def __init__(self, study: Study, config: Replication) -> None:
+        self.study, self.config = study, config
+        tested = (study.sets[self.set(key)] for key in ("shen.images", "chen.images"))
+        kinds = {image.kind for images in tested for image in images}
+        self.comparable = kinds == {"benchmark"} and not config.shrink_to
 
-    def __init__(self, planner: Planner, config: Replication) -> None:
-        self.planner, self.config = planner, config
-        self.targets: dict[str, list[str]] = defaultdict(list)
-        self.experiments: dict[str, Ref] = {}
-        self.viewer: list[dict[str, Any]] = []
-        tested = self.images("shen.images") + self.images("chen.images")
-        comparable = all(image.kind == "benchmark" for image in tested) and not config.shrink_to
-        self.note = "" if comparable else _NOT_THE_PAPERS
-
-    def images(self, key: str) -> Images:
-        """Resolve the images at a key such as "shen.images"."""
+    def set(self, key: str) -> str:
+        """The set of the images at a key such as "shen.images"."""
         section, field = key.split(".")
         value = getattr(getattr(self.config, section), field)
-        entries = (
-            value if isinstance(value, list) else [value[0] if isinstance(value, tuple) else value]
-        )
-        found = self.planner.catalogue.find(entries, key)
-        if not isinstance(value, list) and len(found) > 1:
+        if field == "other_sizes":
+            value = [other for _, other in value]
+        entries = value if isinstance(value, list) else [value[0] if "figure" in field else value]
+        images = self.study.sets.find(entries, key)
+        if len(images) > 1 and not isinstance(value, list):
             raise InputError(f"{key}: expected one image")
-        return found
+        return self.study.sets.named(key.removesuffix(".images"), images)
 
-    def recipe(self, method: str, changes: dict[str, Any] | None = None) -> Recipe:
-        return Recipe.of(
-            method, self.config.settings.get(method, {}) | (changes or {}), f"settings.{method}."
-        )
+    def names(self, key: str) -> tuple[str, ...]:
+        return tuple(image.name for image in self.study.sets[self.set(key)])
 
-    def batch(self, images: Images, sigma: float) -> Batch:
-        """The first seed's draws, which figures show."""
-        return Batch(images, sigma, (self.config.seeds[0],))
+    def variant(self, method: str, name: str = "default") -> str:
+        """A named variant, with whatever the config's `settings` change."""
+        given = self.config.settings.get(method, {})
+        return self.study.variants.name(method, given, f"settings.{method}.", name)
 
-    def run(
-        self,
-        method: str,
-        images: Images,
-        sigma: float,
-        variant: str = "default",
-        changes: dict[str, Any] | None = None,
-    ) -> Run:
-        """Run every seed; return the first seed's files, with the cells of all."""
-        recipe = self.recipe(method, changes)
-        runs = [
-            self.planner.run(recipe, Batch(images, sigma, (seed,)), variant)
-            for seed in self.config.seeds
+    def audited(self) -> list[dict[str, Any]]:
+        """The chosen entries of data/variants.yaml, each with its images and its baseline."""
+        chosen, known = self.config.audit.variants, [entry["name"] for entry in self.study.audited]
+        for name in sorted({*(chosen or ())} - {*known}):
+            raise unknown_name("entry", name, known, "audit.variants.")
+        entries = []
+        for entry in self.study.audited:
+            if chosen is None or entry["name"] in chosen:
+                chen = entry["method"] == "remd"
+                key = "audit.chen_images" if chen else "audit.shen_images"
+                entries.append(
+                    {"variant": entry["name"], "baseline": "chen-figure" if chen else "default"}
+                    | {"key": key, "images": self.names(key), "sigma": self.config.audit.sigma}
+                    | entry
+                )
+        return entries
+
+    def note(self, paper: str = "") -> str:
+        """What the outputs of one paper, or of both, must say of themselves."""
+        changes = [
+            f"{method} with {self.study.variants.label(method, variant).replace(',', ', ')}"
+            for method in self.config.settings
+            if (variant := self.variant(method)) != "default"
+            and method in _METHODS.get(paper, METHODS)
         ]
-        return runs[0]._replace(cells=[cell for run in runs for cell in run.cells])
-
-    def panels(self, runs: dict[str, Run], index: int) -> dict[str, Any]:
-        """One image of a batch: clean, noisy, and under each method."""
-        first = next(iter(runs.values()))
-        return {
-            "name": first.cells[index]["image"],
-            "sigma": first.cells[index]["sigma"],
-            "clean": first.clean[index],
-            "noisy": first.noisy[index],
-            "results": {method: run.denoised[index] for method, run in runs.items()},
-        }
-
-    def experiment(self, name: str, function: str, **inputs: Any) -> Ref:
-        self.experiments[name] = self.planner.graph.keyed(
-            "experiment",
-            name,
-            "drawing:measure",
-            Cost(300, 1500),
-            function=f"msdl.experiments.{function}",
-            inputs=inputs,
-        )[0]
-        return self.experiments[name]
-
-    def table(self, key: str, function: str, cells: list[dict[str, Any]], **options: Any) -> None:
-        inputs = {
-            "cells": [{field: cell[field] for field in _TABLE_FIELDS} for cell in cells],
-            **options,
-        }
-        self._output(key, ("csv", "md", "tex"), "drawing:table", f"tables:{function}", inputs)
-
-    def figure(self, key: str, function: str, **inputs: Any) -> None:
-        self._output(key, ("png", "pdf"), "drawing:figure", function, inputs)
-
-    def _output(
-        self, key: str, suffixes: tuple[str, ...], job: str, function: str, inputs: dict[str, Any]
-    ) -> None:
-        files = [f"{key}.{suffix}" for suffix in suffixes]
-        self.targets[key.partition("/")[0]] += self.planner.graph.named(
-            key, files, job, function=f"msdl.report.{function}", inputs=inputs, note=self.note
-        )
+        if self.comparable:
+            changes += [
+                k for k in self.config.changed_keys() if k.startswith(paper) or "." not in k
+            ]
+        changed = f"Changed from the paper study: {'; '.join(changes)}." * bool(changes)
+        return changed if self.comparable else f"{_NOT_THE_PAPERS} {changed}".strip()

@@ -1,0 +1,67 @@
+"""`msdl collect`. Snakemake says which cells are up to date; their logs say what ails the rest."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from snakemake.api import SnakemakeApi
+from snakemake.settings import types as settings
+
+from msdl.commands.studies import project
+from msdl.noise.models import parse_noise
+from msdl.report.formats import write_csv
+from msdl.report.long_tables import IDENTITY, long_tables, read_cells
+from msdl.report.sweep_page import write_sweep
+from msdl.runtime.errors import InputError
+from msdl.study.records import job_state
+
+_WORST_FIRST = ("failed", "crashed", "running", "pending")
+
+
+def _state(dag: Any, job: Any) -> tuple[str, str]:
+    """The worst state among the unfinished jobs on the way to this one, and that job's log."""
+    chain = dag.bfs(dag.dependencies, job, stop=lambda earlier: not dag.needrun(earlier))
+    states = [(job_state(step.log[0]), str(step.log[0])) for step in chain]
+    state, log = min(states, key=lambda found: _WORST_FIRST.index(found[0]))
+    return state, "" if state == "pending" else log
+
+
+def _unfinished(study: Any, dag: Any, job: Any) -> list[dict[str, Any]]:
+    wildcards, labels, (status, log) = job.wildcards, job.params.labels, _state(dag, job)
+    cell: dict[str, Any] = {"sigma": parse_noise(wildcards.noise)[1], "seed": int(wildcards.seed)}
+    cell |= {"method": labels["method"], "result": job.input.denoised, "status": status, "log": log}
+    pairs = zip(study.sets[wildcards.set], labels["variants"], strict=True)
+    return [cell | {"image": image.name, "variant": variant} for image, variant in pairs]
+
+
+def collect(config: Path) -> None:
+    """Takes no lock and runs no job, so it is safe beside a running workflow."""
+    if not config.is_file():
+        raise InputError(f"{config}: no such file")
+    with SnakemakeApi(settings.OutputSettings(quiet={settings.Quietness.ALL})) as api:
+        workflow: Any = api.workflow(
+            settings.ResourceSettings(cores=1),
+            settings.ConfigSettings(configfiles=[config]),
+            snakefile=Path("Snakefile") if Path("Snakefile").exists() else project() / "Snakefile",
+        )
+        workflow.dag(settings.DAGSettings(targets={"sweep"}, rerun_triggers=frozenset()))
+        workflow = workflow._workflow
+        workflow._prepare_dag(forceall=False, ignore_incomplete=True, lock_warn_only=True)
+        workflow._build_dag()
+        dag, study = workflow.dag, workflow.globals["STUDY"]
+        gathering = next(job for job in dag.jobs if job.rule.name == "collect")
+        jobs = {job.output[0]: job for job in dag.dependencies[gathering]}
+        due = {file: jobs[file] for file in gathering.input if dag.needrun(jobs[file])}
+        done = read_cells([file for file in gathering.input if file not in due])
+        rest = pd.DataFrame([cell for job in due.values() for cell in _unfinished(study, dag, job)])
+        cells = pd.concat([done.assign(status="done", log=""), rest], ignore_index=True)
+        cells = cells.drop_duplicates(IDENTITY)
+        scores, timings, _ = long_tables(cells, gathering.params.swept, gathering.params.images)
+    folder = Path("results", study.config.study, "partial")
+    write_csv(folder / "scores.csv", scores.join(cells[["status", "log"]]))
+    write_csv(folder / "timings.csv", timings)
+    write_sweep(folder, study.config.study, folder / "scores.csv", folder / "timings.csv")
+    counts = ", ".join(
+        f"{count} {status}" for status, count in cells["status"].value_counts().items()
+    )
+    print(f"{counts}: {folder / 'scores.csv'}, {folder / 'index.html'}")

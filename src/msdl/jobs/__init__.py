@@ -1,1 +1,0 @@
-"""What the workflow's rules run: each function reads its inputs and writes its outputs."""

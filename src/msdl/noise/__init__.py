@@ -1,0 +1,1 @@
+"""Noise: drawing it, and estimating it."""

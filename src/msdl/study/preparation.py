@@ -1,0 +1,36 @@
+"""From a raw file to a clean grey image on the 0-255 scale."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from msdl.images.colour import channels_last, grey
+from msdl.images.files import read_picture
+from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.errors import InputError
+from msdl.runtime.fingerprint import file_digest
+
+
+def _shrunk(image: Array, side: int) -> Array:
+    """Average square blocks, then keep the centre."""
+    factor = max(min(image.shape) // side, 1)
+    height, width = (min(side, length // factor) for length in image.shape)
+    top, left = (np.array(image.shape) - [height * factor, width * factor]) // 2
+    centre = image[top : top + height * factor, left : left + width * factor]
+    return np.asarray(centre.reshape(height, factor, width, factor).mean(axis=(1, 3)))
+
+
+def clean_image(path: Path, sha256: str, data_range: float | None, shrink_to: int | None) -> Floats:
+    picture = read_picture(path, math.inf)
+    if file_digest(path) != sha256:
+        raise InputError("changed since the run was planned")
+    if not (white := data_range or picture.type_range):
+        raise InputError("a float image has no range of its own: set data_range in the config")
+    image = grey(channels_last(picture.pixels, None)).astype(float) * (255 / white)
+    if not np.isfinite(image).all():
+        raise InputError("the image holds NaN or infinite values")
+    if image.min() < -0.5 or image.max() > 255.5:
+        raise InputError(f"its values leave the range 0 to {white:g}, to which results are clipped")
+    print(f"{path.name}: {picture.pixels.dtype} {picture.pixels.shape}, white at {white:g}")
+    return floats(_shrunk(image, shrink_to) if shrink_to else image)

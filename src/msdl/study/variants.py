@@ -1,0 +1,100 @@
+"""The `<variant>` and `<settings>` of a path: an optional name, then the settings that differ."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from msdl.denoisers.recipe import Recipe, stages_for, takes_list
+from msdl.denoisers.registry import find_method
+from msdl.runtime.errors import unknown_name
+from msdl.study.config import as_list
+from msdl.study.names import path_name, read_value
+
+# Chen et al. give the three learning methods the same 20,000 patches.
+CHEN_FIGURE: dict[str, dict[str, Any]] = {
+    "ksvd": {"patches": 20_000},
+    "octobos": {"patches": 20_000},
+    "remd": {"masking": True},
+}
+
+
+def spell_setting(value: Any) -> str:
+    if isinstance(value, tuple):
+        return "x".join(map(str, value))
+    return "auto" if value is None else str(value).removesuffix(".0")
+
+
+def differences(recipe: Recipe, base: Recipe, stages: Iterable[str] = ()) -> list[str]:
+    """The NAME=VALUE terms that turn `base` into `recipe`, in these stages or in all."""
+    ours = {stage: dict(recipe.settings[stage]) for stage in stages or recipe.settings}
+    terms = set()
+    for stage, values in ours.items():
+        for field, value in values.items():
+            if value != getattr(base.settings[stage], field):
+                owners = [owner for owner in stages_for(recipe.method, field)[1] if owner in ours]
+                bare = stage in owners and all(ours[owner][field] == value for owner in owners)
+                terms.add(f"{field if bare else f'{stage}.{field}'}={spell_setting(value)}")
+    return sorted(terms)
+
+
+class Variants:
+    """Of the built-in methods. `entries` are those of data/variants.yaml."""
+
+    def __init__(self, entries: list[dict[str, Any]]) -> None:
+        self._named: dict[tuple[str, str], dict[str, Any]] = {}
+        for method, settings in CHEN_FIGURE.items():
+            self._named[method, "chen-figure"] = settings
+            self._named[method, "chen-table"] = settings | {"training": "clean"}
+        for entry in entries:
+            base = CHEN_FIGURE["remd"] if entry["method"] == "remd" else {}
+            for name in {entry["name"], entry.get("variant", entry["name"])} - {"default"}:
+                self._named.setdefault((entry["method"], name), base | entry["settings"])
+        self._in_full: dict[str, str] = {}
+        self.recipe, self.settings_up_to = cache(self._recipe), cache(self._settings_up_to)
+
+    def _settings(self, method: str, variant: str) -> dict[str, Any]:
+        settings: dict[str, Any] = {}
+        for term in self._in_full.get(variant, variant).split(","):
+            name, equals, text = term.partition("=")
+            if equals:
+                listed = takes_list(find_method(method), name)
+                settings[name] = as_list(read_value(text)) if listed else read_value(text)
+            elif (method, name) in self._named:
+                settings |= self._named[method, name]
+            elif name not in ("default", method):
+                known = [other for owner, other in self._named if owner == method]
+                raise unknown_name(f"variant of {method}", name, ["default", *known])
+        return settings
+
+    def _recipe(self, method: str, variant: str) -> Recipe:
+        return Recipe.of(method, self._settings(find_method(method).name, variant))
+
+    def _joined(self, terms: list[str]) -> str:
+        text = ",".join(terms) or "default"
+        short = text if len(text) < 150 else path_name(text, 100)
+        self._in_full[short] = text
+        return short
+
+    def name(self, method: str, given: dict[str, Any], prefix: str, base: str = "default") -> str:
+        """Of the variant `base` with the `given` settings, which never override its own."""
+        recipe = Recipe.of(method, given | self._settings(method, base), prefix)
+        terms = differences(recipe, self.recipe(method, base))
+        variant = self._joined(terms if base == "default" else [base, *terms])
+        for stage in recipe.method.stages:  # a job on a cluster must know the shortened names
+            self.settings_up_to(stage, method, variant)
+        return variant
+
+    def _settings_up_to(self, last: str, method: str, variant: str) -> str:
+        """Only what the stage's result depends on, so that variants share it."""
+        recipe = self.recipe(method, variant)
+        stages = list(recipe.method.stages)
+        stages = stages[: stages.index(last) + 1]
+        if last == "adapt" and recipe.method.chooses_training:
+            stages.remove("pretrain")
+        # The path of a decomposition has no place for a second method.
+        owner = [method] if last == "decompose" and method != "remd" else []
+        return self._joined([*owner, *differences(recipe, self.recipe(method, "default"), stages)])
+
+    def label(self, method: str, variant: str) -> str:
+        """What scores.csv calls it."""
+        return "oracle" if variant == "training=oracle" else self._in_full.get(variant, variant)
