@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -7,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
-from msdl.study.fingerprint import PACKAGE
 from skimage import data
+
+from msdl.runtime.fingerprint import PACKAGE
 
 REPOSITORY = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -31,6 +33,23 @@ def psnr(clean, estimate, white=255):
 
 def with_noise(clean, sigma, seed=0):
     return np.random.default_rng(seed).normal(clean, sigma).astype(np.float32)
+
+
+def edit(folder, file, old, new):
+    text = (folder / file).read_text()
+    assert old in text
+    (folder / file).write_text(text.replace(old, new))
+
+
+def planned(printed):
+    """The job counts that Snakemake prints first."""
+    table = printed.partition("Job stats:")[2].partition("total")[0]
+    return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
+
+
+def other_pythons():
+    """Those that MSDL_PYTHONS lists, separated by spaces."""
+    return os.environ.get("MSDL_PYTHONS", "").split()
 
 
 @pytest.fixture(scope="session")
@@ -69,6 +88,17 @@ class Study:
     def snakemake(self, config, *arguments, cores=2, fails=False):
         command = ["snakemake", *arguments, "--cores", str(cores), "--configfile", config]
         return self.run(*command, fails=fails)
+
+    def start(self, config, *arguments):
+        return subprocess.Popen(
+            ["snakemake", *arguments, "--cores", "2", "--configfile", config],
+            cwd=self.folder,
+            env=self.environment,
+            stderr=subprocess.STDOUT,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
 
     def write(self, name, text):
         (self.folder / name).write_text(text, encoding="utf-8")

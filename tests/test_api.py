@@ -2,12 +2,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from msdl.images.noise import add_noise
 from skimage import data
 
 import msdl
 from msdl.denoisers.registry import METHODS
 from msdl.images.metrics import quality
+from msdl.noise.models import add_noise
 from tests.conftest import psnr, with_noise
 from tests.test_methods import QUICK
 
@@ -110,6 +110,13 @@ def test_the_default_method_needs_few_bytes_a_pixel_and_leaves_no_seams():
     jumps = np.abs(np.diff(result, axis=0, append=result[-2:-1])).mean(axis=1)
     by_place_in_band = jumps.reshape(-1, 32).mean(axis=0)
     assert by_place_in_band.max() < 1.5 * np.median(by_place_in_band)
+
+
+@pytest.mark.quick
+def test_one_draw_is_pinned():
+    """NumPy may change a generator's stream, and every score would move."""
+    drawn = add_noise(np.zeros((2, 2), np.float32), "ab", 10, 3)
+    assert drawn.ravel().tolist() == pytest.approx([16.5635, -19.8902, 0.4996, -2.3682], abs=1e-4)
 
 
 def test_noise_depends_on_image_sigma_and_seed_alone_and_is_not_clipped():

@@ -6,22 +6,23 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msdl.jobs.snapshot import verify
 from scipy import stats
 
 from msdl.audit.anomalies import explain_rows
 from msdl.audit.cells import judge_cells, verdict
 from msdl.audit.claims import Tests as ClaimTests
 from msdl.audit.claims import judge_claims
-from msdl.audit.evidence import Evidence
+from msdl.audit.evidence import Evidence, by_role
 from msdl.audit.grid import best_settings, paired_differences, summarise
 from msdl.report.formats import Table, read_csv, write_csv
+from msdl.report.snapshot import verify
 from msdl.runtime.errors import InputError
-from msdl.study.config import read_yaml
+from msdl.study.as_typed import read_yaml, typed
 from tests.conftest import REPOSITORY
 
+pytestmark = pytest.mark.quick
 PRINTED = pd.read_csv(REPOSITORY / "data/published/cells.csv")
-CLAIMS = read_yaml(REPOSITORY / "data/published/claims.yaml")
+CLAIMS = typed(read_yaml(REPOSITORY / "data/published/claims.yaml"))
 REFERENCE = REPOSITORY / "results/reference"
 
 
@@ -29,7 +30,8 @@ def evidence_of(rows):
     trace = dict.fromkeys(("sha256", "settings", "code", "job", "versions"), "x")
     audit = {"candidate_sigmas": [10, 20], "other_sizes": []}
     design = {"seeds": [0], "audit": audit, "shen.images": [], "shen.table3_images": []}
-    return Evidence(pd.DataFrame(rows).assign(pixels=512**2, ssim=0.9, **trace), {}, design)
+    rows = pd.DataFrame(rows or {"variant": pd.Series(dtype=str)})
+    return Evidence(by_role(rows.assign(pixels=512**2, ssim=0.9, **trace)), {}, design)
 
 
 @pytest.mark.parametrize(
@@ -49,18 +51,21 @@ def test_verdicts(difference, deviation, metric, expected):
 def test_a_mislabelled_row_is_traced_to_its_sigma():
     row = PRINTED.query("paper == 'chen' and table == 1 and image == 'lena' and sigma == 20")
     evidence = evidence_of(
-        {"image": "lena", "sigma": sigma, "seed": seed, "method": cell.method}
-        | {"variant": variant, "psnr": cell.printed - loss + seed / 10}
-        for cell in row.itertuples()
-        for variant in ("default", "chen-table")
-        for sigma, loss in ((10, 0), (20, 3))
-        for seed in (0, 1)
+        [
+            {"image": "lena", "sigma": sigma, "seed": seed, "method": cell.method}
+            | {"variant": variant, "psnr": cell.printed - loss + seed / 10}
+            for cell in row.itertuples()
+            for variant in ("radius=9", "chen-table,gain=1")
+            for sigma, loss in ((10, 0), (20, 3))
+            for seed in (0, 1)
+        ]
     )
     anomalies = explain_rows(PRINTED, evidence)
     assert anomalies[["image", "best_sigma", "fits"]].values[0].tolist() == ["lena", 10, True]
     judged = judge_cells(PRINTED, evidence, anomalies)
     own = judged.loc[row.index]
     assert set(own["verdict"]) == {"worse"}
+    assert set(own["variant"]) == {"radius=9", "chen-table,gain=1"}
     assert set(judged.query("image != 'lena'")["verdict"]) == {"not comparable"}
     np.testing.assert_allclose(own["difference"], -3)
     np.testing.assert_allclose(own["uncertainty"], 0.1)  # of the difference of two draws
@@ -123,11 +128,11 @@ def test_verify_passes_small_drift_and_lists_what_moved(
     scores = read_csv(REFERENCE / "scores.csv")
     scores.loc[5, column] += small
     write_csv(tmp_path / "scores.csv", scores)
-    verify([], str(tmp_path), files)
+    verify(str(tmp_path), files)
     scores.loc[6, column] += large
     write_csv(tmp_path / "scores.csv", scores[1:])
     with pytest.raises(InputError, match="2 value"):
-        verify([], str(tmp_path), files)
+        verify(str(tmp_path), files)
     assert f"{scores['image'][6]} 5 0 dct default, {column}" in capsys.readouterr().out
 
 

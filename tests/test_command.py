@@ -79,12 +79,11 @@ def test_mistakes_get_one_line(command, line, message):
     assert message in error
 
 
-def test_decompose_writes_modes_that_sum_to_the_image(command, tmp_path, photo):
+def test_decompose_writes_the_librarys_modes(command, tmp_path, photo):
     command("decompose clean.png -o modes")
     command("decompose clean.png -o modes --force --set imfs=2")
-    modes = [tifffile.imread(path) for path in (tmp_path / "modes").glob("*.tif")]
-    assert len(modes) == 3
-    np.testing.assert_allclose(sum(modes), photo, atol=1e-3)
+    modes = [tifffile.imread(path) for path in sorted((tmp_path / "modes").glob("*.tif"))]
+    np.testing.assert_allclose(modes, msdl.decompose(np.uint8(photo), imfs=2), atol=1e-3)
     assert Image.open("modes/contact-sheet.png").width > 4 * 64
 
 

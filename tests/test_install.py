@@ -5,10 +5,15 @@ import sys
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
+import msdl
+from msdl.cli import main
+from msdl.dictionaries.model_file import Model
 from msdl.report.formats import read_csv
 from tests.conftest import REPOSITORY, Study, psnr, with_noise
+from tests.test_methods import QUICK
 from tests.test_pages import browse
 
 pytestmark = pytest.mark.xdist_group("wheel")
@@ -31,7 +36,7 @@ def demo(installed):
     installed.run("site/bin/msdl", "init", "study")
     study = Study(installed.folder / "study")
     study.environment = installed.environment
-    study.snakemake("config/demo.yaml")
+    study.printed = study.snakemake("config/demo.yaml")
     return study
 
 
@@ -61,6 +66,31 @@ def test_the_demo_regenerates_everything_and_says_whose_data_it_is(demo):
     table = read_csv(results / "shen/table2.csv").set_index("method")
     assert table.loc["EPLL", "10"] == pytest.approx(mean, abs=1e-3)
     assert read_csv(results / "audit/cells.csv").empty
+
+
+def test_the_demo_says_little_and_then_what_to_open(demo):
+    lines = demo.printed.splitlines()
+    assert len(lines) < 25
+    assert lines[-2].endswith("(100%) done")
+    assert lines[-1] == "Open results/demo/audit/index.html"
+
+
+def test_provenance_leads_to_each_cells_files(demo):
+    cells = read_csv(demo.folder / "results/demo/provenance.csv")
+    files = cells[["noisy", "dictionary", "result", "job"]].stack().dropna()
+    assert all((demo.folder / file).is_file() for file in files)
+    shen = cells.query("method == 'hierarchical' and sigma == 20").iloc[0]
+    assert "rounds=2" in shen["variant"]
+    assert json.loads(shen["auto"])["denoise.coding_lambda"] == pytest.approx(3.85)
+    for cell in cells.dropna(subset="dictionary").drop_duplicates("method").itertuples():
+        noisy, stored = (tifffile.imread(demo.folder / file) for file in (cell.noisy, cell.result))
+        quick = QUICK.get(cell.method, {})
+        again = msdl.denoise(noisy, cell.sigma, dictionary=demo.folder / cell.dictionary, **quick)
+        assert psnr(stored.clip(0, 255), again) > 40, cell.method
+        drawing = ["-o", str(demo.folder / f"{cell.method}.png")]
+        assert main(["atoms", str(demo.folder / cell.dictionary), *drawing]) == 0
+    for file in demo.folder.glob("results/demo/work/adapt/**/*.npz"):
+        assert Model.load(file).method in file.parts
 
 
 def test_a_changed_setting_reruns_only_what_depends_on_it(demo):

@@ -1,5 +1,8 @@
 """The contract that every registered method keeps, and their levels against outside values."""
 
+import pkgutil
+from typing import get_type_hints
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -11,7 +14,7 @@ from benchmarks.oracles import package_bm3d
 from msdl.denoisers import pipeline
 from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import METHODS
-from msdl.study.config import read_yaml
+from msdl.study.as_typed import read_yaml, typed
 from tests.conftest import REPOSITORY, psnr, with_noise
 
 QUICK = {
@@ -19,6 +22,9 @@ QUICK = {
     "multiscale-ksvd": {"iterations": 2},
     "octobos": {"iterations": 4},
 }
+PINNED = {"dct": 28.03, "gsm": 28.07, "ksvd": 28.39, "epll": 28.78, "plow": 28.41, "bm3d": 28.79}
+PINNED |= {"octobos": 28.39, "multiscale-ksvd": 28.45, "hierarchical": 28.79, "remd": 28.17}
+PINNED |= {"hybrid": 29.24}
 every_method = pytest.mark.parametrize("method", METHODS)
 
 
@@ -57,7 +63,9 @@ def test_it_keeps_the_smallest_constant_image(method, level, sigma):
 
 
 @pytest.mark.parametrize(
-    "variant", read_yaml(REPOSITORY / "data" / "variants.yaml"), ids=lambda entry: entry["name"]
+    "variant",
+    typed(read_yaml(REPOSITORY / "data" / "variants.yaml")),
+    ids=lambda entry: entry["name"],
 )
 def test_every_audited_variant_runs_and_changes_the_recipe(photo, variant):
     method, changes = variant["method"], variant["settings"]
@@ -69,8 +77,23 @@ def test_every_audited_variant_runs_and_changes_the_recipe(photo, variant):
         start = (
             pipeline.pretrain(recipe, [photo]).arrays if quick else pipeline.starting_model(recipe)
         )
-        result = pipeline.denoise(recipe, with_noise(photo[:40, :40], 20), 20, start)
-        assert psnr(photo[:40, :40], result) > 14
+        clean, noisy = photo[:40, :40], with_noise(photo[:40, :40], 20)
+        assert psnr(clean, pipeline.denoise(recipe, noisy, 20, start)) > psnr(clean, noisy) + 3
+
+
+@every_method
+def test_its_psnr_on_a_bundled_photograph_is_pinned(method):
+    clean = data.camera()[80:176, 200:296].astype(np.float32)
+    result = run(method, with_noise(clean, 25), 25)
+    assert psnr(clean, result) == pytest.approx(PINNED[method], abs=0.08)
+
+
+@pytest.mark.quick
+@every_method
+def test_each_stage_is_annotated_with_its_settings(method):
+    """The workflow builds a stage's settings from the annotation."""
+    for function, kind in METHODS[method].stages.values():
+        assert get_type_hints(pkgutil.resolve_name(function))["settings"] is kind
 
 
 @pytest.mark.parametrize("sigma", [15, 50])

@@ -4,10 +4,9 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
-from msdl.jobs.auditing import publish
-from msdl.study.audit import AUDIT_FILES
 from playwright.sync_api import sync_playwright
 
+from msdl.report.audit_page import write_audit
 from msdl.report.formats import read_csv
 from tests.conftest import REPOSITORY, with_noise
 
@@ -37,11 +36,11 @@ def browse(path, width):
 
 @pytest.mark.parametrize("width", [390, 1280])
 def test_an_auditor_traces_a_cell_and_compares_images(tmp_path, photo, width):
-    verdicts = [str(REFERENCE / "audit" / name) for name in AUDIT_FILES]
+    verdicts = [f"{REFERENCE}/audit/{n}.csv" for n in ("cells", "claims", "anomalies", "variants")]
     exhibits = [str(REFERENCE / "shen" / name) for name in ("table1.md", "figure2.png")]
     clean, noisy, better = ({"image": with_noise(photo, sigma)} for sigma in (0.1, 20, 5))
     panels = {"name": NAME, "sigma": 20, "clean": clean, "noisy": noisy, "results": {"dct": better}}
-    publish([tmp_path / "index.html"], "paper", verdicts, exhibits, [panels], "", "")
+    write_audit(tmp_path / "index.html", verdicts, exhibits, [panels], "paper", "")
     with browse(tmp_path / "index.html", width) as page:
         assert page.locator("[data-cell]").count() == 211
         page.click("[data-cell='100']")
