@@ -14,6 +14,7 @@ dependencies:
   - platformdirs=4.13.0
   - pydantic=2.14.1
   - pyyaml=6.0.3
+  - requests=2.34.2
   - scikit-image=0.26.0
   - scipy=1.17.1
   - threadpoolctl=3.7.0

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Starts a one-node Slurm on loopback, runs config/sweep.yaml on it and locally, compares the
-# scores, and stops what it started. Needs root, Debian's slurm-wlm and munge, and msdl on PATH.
+# Starts a one-node Slurm on loopback, runs a sweep on it and locally, compares the scores, and
+# stops what it started. On Slurm one variant fails at first, and the config is edited while jobs
+# are queued. Needs root, Debian's slurm-wlm and munge, and msdl on PATH.
 set -euo pipefail
 
 conf=/etc/slurm/slurm.conf # the plugin drops SLURM_CONF inside jobs, so it must be here
@@ -51,13 +52,44 @@ daemons+=($!)
 timeout 60 bash -c 'until sinfo --noheader 2>/dev/null | grep -q idle; do sleep 1; done' ||
   { tail "$work"/*.log; exit 1; }
 
-msdl init "$work/local"
-msdl init "$work/cluster"
-snakemake() { (cd "$work/$1" && command snakemake sweep --configfile config/sweep.yaml "${@:2}"); }
-snakemake local --cores 2 --quiet all
+for place in local cluster; do
+  msdl init "$work/$place"
+  cat >"$work/$place/own.py" <<'PYTHON'
+from pathlib import Path
+
+
+def scale(noisy, sigma, by):
+    assert by == 1 or not Path("broken").exists()
+    return noisy * by
+PYTHON
+  cat >"$work/$place/sweep.yaml" <<'YAML'
+images: [camera, coins]
+shrink_to: 128
+sigmas: [12.5, 25]
+methods:
+  ksvd: {atoms: 128, gain: 1.1}
+  hierarchical: {rounds: 1, coding_lambda: [3, 4]}
+  own: {function: "own.py:scale", by: [1, 0.9]}
+YAML
+done
+snakemake() { (cd "$work/$1" && command snakemake sweep --configfile sweep.yaml "${@:2}"); }
 # This Slurm has no accounting database.
-snakemake cluster --profile profiles/slurm --slurm-no-account --slurm-status-command squeue \
-  --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2 --quiet rules
+submit() {
+  snakemake cluster --profile profiles/slurm --slurm-no-account --slurm-status-command squeue \
+    --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2 "$@"
+}
+snakemake local --cores 2
+
+touch "$work/cluster/broken"
+submit --retries 0 &>"$work/first.log" &
+timeout 120 bash -c 'until squeue --noheader | grep -q .; do sleep 0.2; done'
+echo "{images: rocket, sigmas: 5, methods: dct}" >"$work/cluster/sweep.yaml"
+wait $! && { echo "the broken variant did not fail" >&2; exit 1; }
+cp "$work"/{local,cluster}/sweep.yaml
+(cd "$work/cluster" && msdl collect sweep.yaml) | tee /dev/stderr | grep -q "^16 done, 4 failed" ||
+  { tail -n 60 "$work/first.log"; exit 1; }
+rm "$work/cluster/broken"
+submit
 
 squeue --states all --Format JobID,State,NumCPUs,MinMemory,TimeLimit,TimeUsed
 cmp "$work"/{local,cluster}/results/sweep/scores.csv

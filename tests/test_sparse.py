@@ -42,7 +42,8 @@ def test_omp_is_the_textbook_algorithm(length, atom_count, max_atoms, share):
 def test_order_recursive_omp_agrees_with_spams():
     spams = pytest.importorskip("spams")
     signals, atoms = problem(200, 64, 256)
-    theirs = spams.omp(signals.T, atoms.T, L=8, numThreads=1).T.toarray()
+    # SPAMS returns empty codes now and then unless it is given all three limits.
+    theirs = spams.omp(signals.T, atoms.T, L=8, eps=0.0, lambda1=0.0, numThreads=1).T.toarray()
     ours = omp(signals, atoms, max_atoms=8, order_recursive=True).toarray()
     assert np.isclose(ours, theirs, atol=1e-3).all(axis=1).mean() > 0.98
 

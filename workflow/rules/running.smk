@@ -20,7 +20,8 @@ class Brief(logging.Filter):
         if event == "run_info":  # the table of jobs, unless it is long
             return len(getattr(record, "stats", ())) <= 16
         chatter = self.running or event in ("workflow_started", "resources_info")
-        return record.levelno > logging.INFO or not chatter
+        stopping = str(record.msg).startswith(("Terminating", "Will exit", "Trying to restart"))
+        return record.levelno > logging.INFO or stopping or not chatter
 
 
 BRIEF, OUTPUT = Brief(), workflow.output_settings
