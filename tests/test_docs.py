@@ -45,7 +45,7 @@ def test_examples_run(page, study):
             study.run("bash", "-ec", code)
         else:
             assert language == "bash"
-            for command in re.findall(r"^snakemake [^#\n]*", code, re.MULTILINE):
+            for command in re.findall(r"^snakemake [^#|\n]*", code, re.MULTILINE):
                 if not re.search("--(report|unlock|sdm|profile)", command):
                     study.run("bash", "-ec", f"{command} -n")
 
@@ -57,6 +57,24 @@ def test_links_and_named_functions_exist(page):
         assert (page.parent / link).exists(), link
     for name in re.findall(r"`(\w+\.(?!py:)\w+:[\w.]+)`", text):
         assert pkgutil.resolve_name(f"msdl.{name}")
+
+
+def test_the_picture_of_the_rules_is_current(study):
+    command = re.search(
+        r"^(snakemake .*) \| dot", (REPOSITORY / "docs/workflow.md").read_text(), re.M
+    )
+    graph, picture = (
+        study.run("bash", "-c", command[1]),
+        (REPOSITORY / "docs/rules.svg").read_text(),
+    )
+
+    def edges(text, node, edge):
+        names = dict(re.findall(node, text, re.DOTALL))
+        return {(names[start], names[end]) for start, end in re.findall(edge, text)}
+
+    drawn = edges(picture, r"<title>(\d+)</title>.*?>(\w+)</text>", r"<title>(\d+)&#45;&gt;(\d+)")
+    assert ("add_noise", "denoise") in drawn
+    assert drawn == edges(graph, r'(\d+)\[label = "(\w+)', r"(\d+) -> (\d+)")
 
 
 def test_the_readme_quotes_the_snapshots_findings():

@@ -7,6 +7,8 @@ from PIL import Image, ImageCms, ImageOps
 from msdl.images.files import Picture, read_picture, write_picture
 from msdl.runtime.errors import InputError
 
+pytestmark = pytest.mark.quick
+
 
 def pixels(kind, *channels):
     values = np.random.default_rng(0).uniform(0, 1, (20, 30, *channels))

@@ -8,6 +8,7 @@ from msdl.patches.extraction import extract, sample
 from msdl.patches.grid import Grid
 from msdl.patches.matching import Matcher
 
+pytestmark = pytest.mark.quick
 sizes, extras = st.integers(2, 20), st.integers(0, 45)
 
 

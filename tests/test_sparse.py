@@ -11,6 +11,7 @@ from msdl.sparse.cholesky import refit, whiteners
 from msdl.sparse.tree import Tree
 from msdl.sparse.tree_coder import TreeCoder
 
+pytestmark = pytest.mark.quick
 trees = st.lists(st.tuples(st.integers(1, 5), st.integers(1, 3)), min_size=1, max_size=3).map(
     lambda levels: Tree.balanced(*zip(*levels, strict=True), decay=0.5)
 )

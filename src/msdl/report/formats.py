@@ -12,7 +12,7 @@ from msdl.runtime.spreadsheets import inert
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-_TEXT_COLUMNS = ("image", "method", "variant")
+_TEXT_COLUMNS = ("image", "method", "variant", "code", "sha256")
 
 
 def write_csv(path: str | Path, table: pd.DataFrame, note: str = "") -> None:

@@ -47,6 +47,7 @@ def _places(source: Source) -> Iterator[Path]:
     yield Path("data/raw", Path(source.file).name)
     if mirror := os.environ.get("MSDL_MIRROR"):
         yield Path(mirror, source.file).expanduser()
+    yield from (Path(unquote(urlsplit(url).path)) for url in source.urls if url[:5] == "file:")
     yield _cached(source)
 
 

@@ -14,7 +14,7 @@ from msdl.runtime.errors import about
 from msdl.runtime.fingerprint import WHOLE, Code, digest, fingerprint, is_ours, located
 from msdl.study.as_typed import read_yaml, typed
 from msdl.study.catalogue import Source, find_images, read_sources
-from msdl.study.config import Sweep, parse_config, read_config
+from msdl.study.config import Sweep, as_list, parse_config, read_config
 from msdl.study.names import path_name, read_value
 from msdl.study.own_method import own_code
 from msdl.study.sets import ImageSets
@@ -79,7 +79,7 @@ class Study:
 
     def function(self, stage: str, method: str) -> str:
         if isinstance(self.config, Sweep) and method in self.own:
-            return str(self.config.methods[self.own[method]]["function"])
+            return ", ".join(map(str, as_list(self.config.methods[self.own[method]]["function"])))
         return self.variants.recipe(method, "default").method.stages[stage].function
 
     def code(self, script: Path, function: str, method: str, settings: Any) -> Code:
