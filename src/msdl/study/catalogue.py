@@ -57,12 +57,12 @@ def _local(name: str, kind: str, file: str, path: Path) -> Source:
 def read_sources(table: Path) -> dict[str, Source]:
     """By name in lower case."""
     try:
-        lines = table.read_text(encoding="utf-8-sig").splitlines()
+        lines = table.read_text(encoding="utf-8-sig").splitlines(keepends=True)
     except (OSError, UnicodeError) as error:
         raise InputError(f"{table}: cannot be read as UTF-8 text: {error}") from error
     rows, sources = csv.DictReader(lines, delimiter="\t", restval="", restkey=""), {}
     for row in rows:
-        cells = {key.strip().lower(): value.strip() for key, value in row.items() if key}
+        cells = {"_".join(key.lower().split()): value.strip() for key, value in row.items() if key}
         if not any(cells.values()):
             continue
         with about(f"{table}, line {rows.line_num}"):
