@@ -55,7 +55,6 @@ def test_sigma_is_estimated_despite_a_blank_border(sigma):
 @pytest.mark.parametrize(
     ("image", "arguments", "message"),
     [
-        (np.full((32, 32), np.nan), {}, "NaN"),
         (np.zeros((0, 0)), {}, "empty"),
         (np.zeros((5, 99)), {}, "too small"),
         (np.zeros((32, 32, 32)), {}, "stack"),

@@ -13,7 +13,7 @@ from msdl.cli import main
 from msdl.dictionaries.model_file import Model
 from msdl.report.formats import read_csv
 from tests.conftest import REPOSITORY, Study, psnr, with_noise
-from tests.test_methods import QUICK
+from tests.test_methods import METHODS, QUICK
 from tests.test_pages import browse
 
 pytestmark = pytest.mark.xdist_group("wheel")
@@ -84,7 +84,7 @@ def test_provenance_leads_to_each_cells_files(demo):
     assert json.loads(shen["auto"])["denoise.coding_lambda"] == pytest.approx(3.85)
     for cell in cells.dropna(subset="dictionary").drop_duplicates("method").itertuples():
         noisy, stored = (tifffile.imread(demo.folder / file) for file in (cell.noisy, cell.result))
-        quick = QUICK.get(cell.method, {})
+        quick = QUICK.get(cell.method, {}) if METHODS[cell.method].generic else {}
         again = msdl.denoise(noisy, cell.sigma, dictionary=demo.folder / cell.dictionary, **quick)
         assert psnr(stored.clip(0, 255), again) > 40, cell.method
         drawing = ["-o", str(demo.folder / f"{cell.method}.png")]

@@ -9,6 +9,7 @@ import numpy as np
 from msdl import api
 from msdl.commands.terminal import check_target, working
 from msdl.denoisers.registry import find_method
+from msdl.denoisers.stored import checked_model
 from msdl.dictionaries.mixture import symmetric
 from msdl.dictionaries.model_file import Model
 from msdl.images.files import Picture, read_picture, write_picture
@@ -45,7 +46,7 @@ def atoms(dictionary: Path, output: Path, force: bool) -> None:
     """Transforms are drawn row by row, and a mixture by each component's leading direction."""
     check_target(output, [dictionary], force)
     tiles = []
-    for name, array in Model.load(dictionary).arrays.items():
+    for name, array in checked_model(Model.load(dictionary)).arrays.items():
         if name == "covariances":
             tiles += squares(np.linalg.eigh(symmetric(array))[1][..., -1])
         elif name.startswith(("atoms", "transforms")):

@@ -29,6 +29,7 @@ _GENERIC_BATCH = 1000
 _FORGETTING = 0.9
 _KEPT = 0.4  # share of the old statistics at each round of adaptation
 _PULL = 2000  # towards the generic atoms, in units of sigma^2
+_ROUNDING = np.float32(1e-7)  # for each atom of a Gram matrix; a smaller ridge would drown in it
 
 # Values at sigma 5, 20 and 70, tuned together on held-out training images.
 _SIGMAS = np.log([5, 20, 70])
@@ -114,17 +115,18 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
 
     def clean(patches: Floats) -> tuple[Floats, Floats | None]:
         busy, correlations, codes = _code(coder, patches, weight, steps, settings, penalty)
+        used = np.zeros(len(patches), np.float32)
+        used[busy] += np.count_nonzero(codes, axis=1)
         if settings.refit:
             # Each coefficient's prior deviation grows with its shrunken value.
             prior = np.abs(codes) + np.float32(floor * sigma)
-            ridges = (np.float32(sigma) / prior) ** 2 * (codes != 0)
+            ridges = np.maximum((np.float32(sigma) / prior) ** 2, _ROUNDING * used[busy, None])
+            ridges *= codes != 0
             fitted = refit(ridges, correlations, coder.gram).placed(busy, len(patches))
             estimates = fitted.synthesise(coder.atoms)
         else:
             estimates = np.zeros_like(patches)
             estimates[busy] = codes @ coder.atoms
-        used = np.zeros(len(patches), np.float32)
-        used[busy] += np.count_nonzero(codes, axis=1)
         if settings.restore:
             estimates += _unexplained(patches - estimates, used, sigma)
         return estimates, (1 + used) ** -power if settings.weighting else None

@@ -18,6 +18,7 @@ from msdl.sparse.cholesky import whiteners
 
 # The non-local pass, tuned on held-out training images.
 _SIZE, _STEP, _GROUP, _RADIUS, _RIDGE = 6, 3, 32, 30, 0.7
+_SINGLE_PRECISION = 1e5  # the largest condition number to trust float32 with
 
 
 def pretrain(examples: Examples, settings: HybridPretraining, start: None = None) -> Arrays:
@@ -63,6 +64,19 @@ def _corrections(
     return Estimates(correction(step, own * unit, missed * unit, noise_level(sigma)), rows, columns)
 
 
+def _scaled_inverses(groups: Floats, ridge: float) -> Floats:
+    """ridge (ZZ' + ridge I)^-1, in float64 wherever float32 would lose the ridge in ZZ'."""
+    grams = groups @ floats(groups.mT)
+    steep = np.linalg.trace(grams) > _SINGLE_PRECISION * ridge
+    grams[steep] = 0
+    whiten = whiteners(grams, ridge)
+    inverses = ridge * (floats(whiten.mT) @ whiten)
+    if steep.any():
+        exact = groups[steep].astype(float)
+        inverses[steep] = np.linalg.inv(exact @ exact.mT / ridge + np.eye(_GROUP))
+    return floats(inverses)
+
+
 def _nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
     """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
 
@@ -78,8 +92,7 @@ def _nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
         )
         means = remove_means(patches)
         groups = floats(guides - means[:, None]).reshape(len(rows), _GROUP, -1)
-        whiten = whiteners(groups @ floats(groups.mT), ridge)
-        weights = np.eye(_GROUP, dtype=np.float32) - ridge * (floats(whiten.mT) @ whiten)
+        weights = np.eye(_GROUP, dtype=np.float32) - _scaled_inverses(groups, ridge)
         filtered = (weights @ patches.reshape(groups.shape)).reshape(-1, _SIZE**2)
         trust = floats(1 / np.maximum(energies(weights).ravel(), 1 / _GROUP))
         return Estimates(filtered, *places, means.repeat(_GROUP), trust)

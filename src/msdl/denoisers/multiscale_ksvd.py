@@ -25,7 +25,7 @@ from msdl.runtime.arrays import Arrays, Floats, floats
 from msdl.sparse.pursuit import Pursuit
 
 # For each patch side: the highest sigma that it serves, and that of its generic atoms.
-_SIDES = {10: (7.5, 5), 12: (12.5, 8), 16: (37.5, 12), 20: (math.inf, 18)}
+SIDES = {10: (7.5, 5), 12: (12.5, 8), 16: (37.5, 12), 20: (math.inf, 18)}
 _CONSTANT_PREFERENCE = 2.5
 _MAX_ATOMS = 96
 _POOLED = {10: 4, 12: 4, 16: 16, 20: 64}
@@ -90,7 +90,7 @@ def pretrain(examples: Examples, settings: MultiscalePretraining, start: None = 
     random = np.random.default_rng(settings.learning_seed)
     model: Arrays = {}
     images = [view for image in examples.images for view in dihedral(image)]
-    for side, (_, level) in _SIDES.items():
+    for side, (_, level) in SIDES.items():
         large = _by_quadrant(overcomplete_dct(side, settings.atoms))
         small = overcomplete_dct(side // 2, settings.atoms)
         for _ in range(settings.generic_iterations if settings.start == "generic" else 0):
@@ -102,7 +102,7 @@ def pretrain(examples: Examples, settings: MultiscalePretraining, start: None = 
 
 def adapt(examples: Examples, settings: MultiscaleAdaptation, start: Arrays) -> Arrays:
     random = np.random.default_rng(settings.learning_seed)
-    side = next(side for side, (highest, _) in _SIDES.items() if examples.sigma <= highest)
+    side = next(side for side, (highest, _) in SIDES.items() if examples.sigma <= highest)
     key = "atoms" if "atoms" in start else f"atoms_{side}"  # an adapted model has one size left
     large, small = _by_quadrant(start[key]), start[f"{key}_small"].copy()
     side = math.isqrt(large.shape[1])

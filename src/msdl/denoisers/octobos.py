@@ -71,22 +71,38 @@ def learn(examples: Examples, settings: OctobosLearning, start: None = None) -> 
     return model | {"adaptive": np.array(sigma > 0)}
 
 
+def _is_in_range(noisy: Floats, sigma: float) -> bool:
+    """The paper clips to 0-255. That is right if noise explains every pixel and block mean."""
+    height, width = np.array(noisy.shape) // SIZE
+    means = noisy[: height * SIZE, : width * SIZE].reshape(height, SIZE, width, SIZE).mean((1, 3))
+    pairs = ((noisy, 7 * sigma), (means, 7 * sigma / SIZE))
+    return all(-slack <= values.min() and values.max() <= 255 + slack for values, slack in pairs)
+
+
 def denoise(noisy: Floats, sigma: float, settings: OctobosFitting, model: Arrays) -> Floats:
     """Transforms learnt from the noisy image go on adapting in later passes; others stay fixed."""
     random, image = np.random.default_rng(settings.learning_seed), noisy
     transforms = model["transforms"]
+    limits = (0, 255) if _is_in_range(noisy, sigma) else (-np.inf, np.inf)
     for done, bound in enumerate(_bounds(sigma, settings.gain)):
         if done and model["adaptive"]:
             patches = sample([image], SIZE, settings.patches, random)
             _, labels = Union(transforms, _fidelity(sigma)).settle(patches, bound)
             transforms = _fit(transforms, patches, labels, sigma, bound, 3)["transforms"]
-        estimate = partial(_estimate, image, Union(transforms, _fidelity(sigma)), bound)
+        estimate = partial(_estimate, image, Union(transforms, _fidelity(sigma)), bound, limits)
         image = aggregate(image.shape, SIZE, Grid(), estimate, batch=4096).average()
     return image
 
 
-def _estimate(image: Floats, union: Union, bound: float, rows: Ints, columns: Ints) -> Estimates:
+def _estimate(
+    image: Floats,
+    union: Union,
+    bound: float,
+    limits: tuple[float, float],
+    rows: Ints,
+    columns: Ints,
+) -> Estimates:
     patches = extract(image, rows, columns, SIZE)
     means = remove_means(patches)
     cleaned, _ = union.settle(patches, bound)
-    return Estimates(floats(np.clip(cleaned + means[:, None], 0, 255)), rows, columns)
+    return Estimates(floats(np.clip(cleaned + means[:, None], *limits)), rows, columns)

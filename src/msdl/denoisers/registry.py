@@ -36,6 +36,7 @@ class Method:
     max_megapixels: float = 64
     min_side: int = 16
     pretraining_minutes: int = 15
+    wiener: bool = False  # it ends in a non-local Wiener filter, which leaves strong signal alone
 
     @property
     def generic(self) -> bool:
@@ -99,8 +100,16 @@ _ALL = (
         seconds=40,
         bytes_a_pixel=250,
         max_megapixels=16,
+        wiener=True,
     ),
-    Method("bm3d", "BM3D", "BM3D (Dabov et al.)", _stages("bm3d", denoise=s.Bm3dDenoising), 10),
+    Method(
+        "bm3d",
+        "BM3D",
+        "BM3D (Dabov et al.)",
+        _stages("bm3d", denoise=s.Bm3dDenoising),
+        10,
+        wiener=True,
+    ),
     Method(
         "octobos",
         "OCTOBOS",
@@ -147,6 +156,7 @@ _ALL = (
         _stages("hybrid", pretrain=s.HybridPretraining, denoise=s.HybridDenoising),
         seconds=40,
         pretraining_minutes=240,
+        wiener=True,
     ),
 )
 METHODS = {method.name: method for method in _ALL}

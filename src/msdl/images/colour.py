@@ -29,7 +29,7 @@ def channels_last(image: Array, channel_axis: int | None) -> Array:
 def colour_channels(image: Array) -> Array:
     """Drop alpha, the last of 2 or 4 channels; keep one channel of grey stored as RGB."""
     if image.shape[2] >= 3 and not all(
-        np.array_equal(image[..., 0], image[..., c]) for c in (1, 2)
+        np.array_equal(image[..., 0], image[..., c], equal_nan=True) for c in (1, 2)
     ):
         return image[..., :3]
     return image[..., :1]

@@ -3,10 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from msdl.runtime.arrays import Array
 
 _USUAL_RANGES = (1, 255, 4095, 65535)
+_LEVELS = (4, 25)  # of sigma; at lower ones some methods do nothing
+_BLOCK_CONTRAST = 10  # the deviation in the median 8x8 block of a training photograph
 
 
 class Scale(NamedTuple):
@@ -27,6 +30,23 @@ class Scale(NamedTuple):
             if fits and high - low >= white / 4:
                 return cls(0, white)
         return cls(low, high - low or 1)
+
+    def for_denoising(self, image: Array, sigma: float, stated: bool) -> "Scale":
+        """Keep a stated or usual range if it puts sigma among the levels that methods are made for.
+
+        Otherwise the range says nothing: one star can set it. Give the image's typical block the
+        contrast of a photograph's instead, as far as those levels allow.
+        """
+        usual = stated or (self.black == 0 and self.span in _USUAL_RANGES)
+        if usual and sigma * self.gain >= _LEVELS[0]:
+            return self
+        blocks = sliding_window_view(image[..., 0], (8, 8))[::8, ::8]
+        sample = blocks[:: len(blocks) // 100 + 1, :: blocks.shape[1] // 100 + 1].astype(float)
+        middle = float(np.median(sample))
+        bounded = (sample.clip(middle - 1e9 * sigma, middle + 1e9 * sigma) - middle) / sigma
+        contrast = max(float(np.median(bounded.var(axis=(2, 3)))) - 1, 1e-9) ** 0.5
+        span = 255 * sigma / float(np.clip(_BLOCK_CONTRAST / contrast, *_LEVELS))
+        return Scale(middle - span / 2, span)
 
     @property
     def gain(self) -> float:
