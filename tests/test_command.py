@@ -61,6 +61,13 @@ def test_nothing_is_overwritten_unasked_and_inputs_never(command, tmp_path):
     assert (tmp_path / "clean.png").read_bytes() != before
 
 
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
+def test_a_replaced_file_keeps_its_permissions(command, tmp_path, mode):
+    (tmp_path / "clean.png").chmod(mode)
+    command("denoise 'in/a b.png' -o clean.png --force -m dct")
+    assert (tmp_path / "clean.png").stat().st_mode & 0o777 == mode
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
