@@ -2,9 +2,12 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from msdl.images.files import Picture, read_picture, write_picture
+from msdl.images.storing import stored
 from msdl.runtime.errors import InputError
 
 pytestmark = pytest.mark.quick
@@ -122,3 +125,25 @@ def test_a_format_that_would_lose_depth_is_refused(tmp_path):
     with pytest.raises(InputError, match="cannot hold"):
         write_picture(tmp_path / "a.jpg", pixels("u2"), Picture(pixels("u2")))
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"), [("u1", np.nan), ("u2", np.inf), ("f4", np.nan), ("f4", 1e39)]
+)
+def test_a_finite_pixel_is_never_written_as_anything_else(tmp_path, kind, value):
+    values = pixels(kind).astype(float)
+    values[3, 4] = value
+    with pytest.raises(InputError, match="NaN or infinite"):
+        write_picture(tmp_path / "a.tif", values, Picture(pixels(kind)))
+    assert not list(tmp_path.iterdir())
+
+
+@given(st.sampled_from(["u1", "i1", "u2", "i8", "u8", "f4"]), st.integers(0, 2), st.integers(0, 99))
+def test_no_data_neither_moves_nor_spreads(kind, choice, seed):
+    low, high = (-9999, 9999) if kind == "f4" else (np.iinfo(kind).min, np.iinfo(kind).max)
+    no_data, random = (low, 7, high)[choice], np.random.default_rng(seed)
+    original = random.choice(np.array([no_data, 3, 20], kind), (8, 8, 1))
+    values = float(no_data) + random.integers(-2, 3, original.shape) / 2
+    result = stored(values, Picture(original, no_data=no_data), slice(0, 1))
+    assert np.array_equal(result == no_data, original == no_data)
+    np.testing.assert_allclose(result, values, rtol=1e-6, atol=2)

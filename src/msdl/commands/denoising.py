@@ -2,18 +2,22 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from msdl import api
+from msdl.commands.scoring import Reference
 from msdl.commands.terminal import check_target, working
-from msdl.images.colour import channels_last, colour_channels
-from msdl.images.files import Picture, check_writable, read_picture, write_picture
+from msdl.images.files import open_stack, write_stack
 from msdl.images.folders import SUFFIXES, images_in
-from msdl.images.metrics import quality
-from msdl.images.scale import Scale, usual_white
+from msdl.images.limits import check_size
+from msdl.images.picture import Picture, Stack
+from msdl.images.storing import stored
 from msdl.runtime.arrays import Array
 from msdl.runtime.errors import InputError, about
 
@@ -29,7 +33,8 @@ def denoise(
     data_range: float | None,
     settings: dict[str, Any],
 ) -> int:
-    chosen = api.prepare(method, dictionary, settings)[0].method
+    recipe = api.prepare(method, dictionary, settings)[0]
+    chosen = recipe.method
     files = list(dict.fromkeys(file for path in inputs for file in images_in(path)))
     into_folder = len(files) > 1 or inputs[0].is_dir() or output.is_dir() or not output.suffix
     if into_folder and not output.is_dir() and output.suffix.lower() in SUFFIXES:
@@ -42,23 +47,33 @@ def denoise(
             raise InputError("another input has this name, and both would be written to one file")
         target = output / file.name if into_folder else output
         check_target(target, [*files, *references, dictionary], force)
-        picture = read_picture(file, chosen.max_megapixels)
-        check_writable(target, picture)
-        clean = _reference(reference, file, picture, chosen.max_megapixels) if reference else None
-        used = api.estimate_sigma(picture.pixels) if sigma is None else sigma
-        with working(label):
-            result = api.denoise(
-                picture.pixels,
-                used,
+        sigmas: list[float] = []
+
+        def remove_noise(noisy: Array) -> Array:
+            sigmas.append(api.estimate_sigma(noisy) if sigma is None else sigma)
+            return api.denoise(
+                noisy,
+                sigmas[-1],
                 chosen.name,
                 data_range=data_range,
                 dictionary=dictionary,
                 **settings,
             )
-        write_picture(target, result, picture)
-        origin = " (estimated)" if sigma is None else ""
-        line = f"{file} -> {target}: {chosen.name}, sigma {used:.4g}{origin}"
-        return line if clean is None else line + _scores(clean, result, data_range)
+
+        with ExitStack() as closing:
+            stack, scores = closing.enter_context(open_stack(file, chosen.max_megapixels)), None
+            for number, header in enumerate(stack.headers):
+                with _about_plane(stack, number):
+                    check_size(header.pixels.shape, chosen.max_megapixels, recipe.min_side)
+            if reference:
+                path = reference / file.name if reference.is_dir() else reference
+                with about(path):
+                    clean = closing.enter_context(open_stack(path, chosen.max_megapixels))
+                    scores = Reference(clean, stack, data_range)
+            with working(label):
+                write_stack(target, stack, _denoised(stack, remove_noise, scores))
+        parts = [chosen.name, *_extent(stack), _noise(sigmas, estimated=sigma is None)]
+        return f"{file} -> {target}: " + ", ".join(parts + ([scores.summary()] if scores else []))
 
     failures = 0
     for number, file in enumerate(files, 1):
@@ -70,26 +85,36 @@ def denoise(
     return int(failures > 0)
 
 
-def _reference(reference: Path, file: Path, noisy: Picture, max_megapixels: float) -> Array:
-    """The clean image in the noisy one's units."""
-    path = reference / file.name if reference.is_dir() else reference
-    with about(path):
-        clean = read_picture(path, max_megapixels).pixels
-        if clean.shape[:2] != noisy.pixels.shape[:2]:
-            raise InputError("the reference and the image differ in size")
-        sigma = api.estimate_sigma(noisy.pixels)
-        theirs, ours = Scale.infer(clean, 0), Scale.infer(noisy.pixels, sigma)
-        if max(theirs.span / ours.span, ours.span / theirs.span) < 12:
-            return clean
-        if theirs.black or ours.black:
-            raise InputError("the reference and the image are in different units")
-        return clean * (ours.span / theirs.span)
+def _about_plane(stack: Stack, number: int) -> AbstractContextManager[None]:
+    return about(f"plane {number + 1}") if len(stack.headers) > 1 else nullcontext()
 
 
-def _scores(clean: Array, result: Array, data_range: float | None) -> str:
-    clean, result = np.broadcast_arrays(
-        *(colour_channels(channels_last(v, None)) for v in (clean, result))
-    )
-    white = data_range or usual_white(clean)
-    scores = quality(clean, result.clip(min(clean.min(), 0), max(clean.max(), white)), white)
-    return f", PSNR {scores['psnr']:.2f} dB, SSIM {scores['ssim']:.4f} (white {white:g})"
+def _denoised(
+    stack: Stack, remove_noise: Callable[[Array], Array], scores: Reference | None
+) -> Iterator[Picture]:
+    """Each plane is read when it is asked for, and only one layer of it is ever held as floats."""
+    for number in range(len(stack.headers)):
+        with _about_plane(stack, number):
+            plane = stack.read(number)
+            samples, clean = plane.samples.copy(), scores.layers(number) if scores else []
+            for index, channels in enumerate(plane.layers):
+                if np.ma.count(noisy := plane.layer(channels)):
+                    result = remove_noise(noisy)
+                    samples[..., channels] = stored(result, plane, channels)
+                    if scores:
+                        scores.add(clean[index], result)
+                    del result  # before the next is computed
+        yield replace(plane, pixels=samples.reshape(plane.pixels.shape))
+
+
+def _extent(stack: Stack) -> list[str]:
+    planes, layers = len(stack.headers), stack.headers[0].layers
+    bands = sum(channels.stop - channels.start for channels in layers)
+    return [f"{planes} planes"] * (planes > 1) + [f"{bands} bands"] * (len(layers) > 1)
+
+
+def _noise(sigmas: list[float], estimated: bool) -> str:
+    if not sigmas:
+        return "no data to denoise"
+    ends = dict.fromkeys(f"{end(sigmas):.4g}" for end in (min, max))
+    return f"sigma {' to '.join(ends)}" + " (estimated)" * estimated

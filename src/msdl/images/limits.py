@@ -5,6 +5,7 @@ import math
 from msdl.runtime.errors import InputError
 
 DECOMPOSE_MEGAPIXELS = 8  # the bilateral weights take 242 bytes a pixel
+MIN_SIDE = 16  # no method takes less, so a shorter last axis counts channels
 
 
 class TooLargeError(InputError):
