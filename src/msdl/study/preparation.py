@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from msdl.images.colour import channels_last, grey
-from msdl.images.files import read_picture
+from msdl.images.files import read_stored
+from msdl.images.picture import Picture, as_seen
 from msdl.runtime.arrays import Array, Floats, floats
 from msdl.runtime.errors import InputError
 from msdl.runtime.fingerprint import file_digest
@@ -21,12 +22,29 @@ def _shrunk(image: Array, side: int) -> Array:
     return np.asarray(centre.reshape(height, factor, width, factor).mean(axis=(1, 3)))
 
 
+def _certain_white(picture: Picture) -> int | None:
+    """The white of a file's type, unless fewer bits may have been stored in it."""
+    pixels, white = picture.samples[..., picture.colours], picture.type_range
+    if not white or pixels.itemsize == 1 or picture.table is not None:
+        return white
+    if white < np.iinfo(pixels.dtype).max:  # the file states its depth
+        return white
+    # A few hot pixels are no evidence that the top bit is in use.
+    return white if pixels.itemsize == 2 and np.mean(pixels > white // 2) > 1e-3 else None
+
+
 def clean_image(path: Path, sha256: str, data_range: float | None, shrink_to: int | None) -> Floats:
-    picture = read_picture(path, math.inf)
+    stored = read_stored(path, math.inf)
     if file_digest(path) != sha256:
         raise InputError("changed since the run was planned")
-    if not (white := data_range or picture.type_range):
-        raise InputError("a float image has no range of its own: set data_range in the config")
+    if not (certain := _certain_white(stored)) and not data_range:
+        raise InputError(
+            f"{stored.pixels.dtype} values up to {stored.pixels.max():g} do not say what white is: "
+            "set data_range in the config"
+        )
+    picture = as_seen(stored, certain or float(data_range or 0))
+    # One data_range serves all files, so it may be more than a shallow one can hold.
+    white = min(filter(None, (data_range, picture.type_range)))
     image = grey(channels_last(picture.pixels, None)).astype(float) * (255 / white)
     if not np.isfinite(image).all():
         raise InputError("the image holds NaN or infinite values")
