@@ -152,6 +152,15 @@ def test_every_page_comes_back_in_order_but_no_thumbnail(denoise):
     assert "different sizes" in denoise("in.tif -o out.npy", status=1)
 
 
+def test_several_runs_of_planes_with_one_page_each(denoise):
+    with tifffile.TiffWriter("in.tif") as file:
+        file.write(noisy(5), truncate=True)
+        file.write(noisy(2), truncate=True)
+    denoise()
+    for series, count in enumerate((5, 2)):
+        assert np.array_equal(tifffile.imread("out.tif", series=series), expected(noisy(count)))
+
+
 def test_a_picture_below_its_thumbnail_is_found(denoise):
     write_pages((noisy()[::4, ::4], {"subfiletype": 1, "subifds": 1}), (noisy(), {}))
     denoise("in.tif -o out.png -s 8")

@@ -1,5 +1,6 @@
 """Which planes a TIFF file holds, and where each lies."""
 
+import json
 import logging
 import math
 from collections.abc import Iterator
@@ -51,6 +52,9 @@ def open_tiff(file: TiffFile) -> Stack:
             header = with_ome_xml(header, file, [kept.number for kept in pictures])
         if place in masks:
             header = replace(header, valid=np.broadcast_to(True, header.pixels.shape[:2]))
+        if '"truncated": true' in (described := page.shaped_description or ""):
+            # Unlike `series`, this is right in a file that has several such runs.
+            runs[place.offset] = math.prod(json.loads(described)["shape"]) // page.size
         for depth in range(runs.get(place.offset, page.imagedepth)):
             headers.append(following(header) if depth else header)
             planes.append((place, depth))

@@ -119,7 +119,8 @@ def _expands(page: TiffPage) -> bool:
 def _origin(page: TiffPage, orientation: int) -> TiffOrigin:
     """A page that metadata measures or places is copied as it was stored, not upright."""
     file, codes = page.parent, _OF_THE_STACK | _OF_THE_PAGE | _PLACING
-    if measured := file.is_imagej or file.is_ome or any(code in page.tags for code in _PLACING):
+    has_axes = file.is_imagej or file.is_ome or (file.is_shaped and file.pages.is_multipage)
+    if measured := has_axes or any(code in page.tags for code in _PLACING):
         codes |= {ORIENTATION_TAG}
     if _expands(page):
         codes -= {_COLOUR_MAP, _NO_DATA}
