@@ -94,6 +94,13 @@ def test_decompose_writes_the_librarys_modes(command, tmp_path, photo):
     assert Image.open("modes/contact-sheet.png").width > 4 * 64
 
 
+def test_decompose_reads_min_is_white_as_it_looks(command, tmp_path, photo):
+    tifffile.imwrite("negative.tif", 255 - photo, photometric="miniswhite")
+    command("decompose negative.tif -o modes --data-range 255 --set imfs=2")
+    total = sum(tifffile.imread(path) for path in (tmp_path / "modes").glob("*.tif"))
+    np.testing.assert_allclose(total, photo, atol=1e-3)
+
+
 def test_learn_view_and_use_a_dictionary(command):
     command("learn clean.png -o d.npz --set atoms=49")
     assert "49 atoms" in command("atoms d.npz -o atoms.png").out

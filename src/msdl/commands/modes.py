@@ -27,7 +27,7 @@ def decompose(
     for target in (sheet_file, residue_file, *earlier):
         check_target(target, [image], force)
     with about(image), working(image.name):
-        pixels = read_picture(image, DECOMPOSE_MEGAPIXELS).pixels
+        pixels = read_picture(image, DECOMPOSE_MEGAPIXELS, data_range).pixels
         modes = api.decompose(pixels, sigma, method, data_range=data_range, **settings).astype(
             np.float32
         )

@@ -81,9 +81,9 @@ def read_stored(path: Path, max_megapixels: float) -> Picture:
     return picture
 
 
-def read_picture(path: Path, max_megapixels: float) -> Picture:
+def read_picture(path: Path, max_megapixels: float, data_range: float | None = None) -> Picture:
     """As `read_stored`, but as it looks: in its colours, with black the least value."""
-    return as_seen(read_stored(path, max_megapixels))
+    return as_seen(read_stored(path, max_megapixels), data_range)
 
 
 def read_shape(path: Path) -> tuple[int, ...]:
