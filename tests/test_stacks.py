@@ -272,6 +272,7 @@ def test_a_placed_image_keeps_its_stored_rows(denoise, orientation):
         ("f4", np.finfo("f4").min, None),
         ("f8", np.nan, "nan"),
         ("f4", np.nan, None),
+        ("f4", np.inf, None),
         ("u2", 0, "0"),
         ("i8", 2**62 + 1, str(2**62 + 1)),
     ],

@@ -77,7 +77,7 @@ def read_stored(path: Path, max_megapixels: float) -> Picture:
     with open_stack(path, max_megapixels, single=True) as stack:
         picture = stack.read(0)
     if picture.missing(picture.colours).any():
-        raise InputError("holds NaN or no-data pixels, which only 'msdl denoise' accepts")
+        raise InputError("holds NaN, infinite or no-data pixels, which only 'msdl denoise' takes")
     return picture
 
 

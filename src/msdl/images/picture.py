@@ -77,7 +77,7 @@ class Picture:
     def missing(self, channels: slice) -> Array:
         """Where these channels hold no data."""
         values = self.samples[..., channels]
-        missing: Array = np.isnan(values)
+        missing: Array = ~np.isfinite(values)
         if values.dtype.kind == "f":
             missing |= values == np.finfo(np.float32).min
         if self.no_data is not None:

@@ -13,7 +13,7 @@ def stored(values: Array, like: Picture, channels: slice) -> Array:
     values = np.where(missing, 0, np.atleast_3d(np.ma.getdata(values)))
     with np.errstate(over="ignore"):
         result = values if like.type_range else values.astype(original.dtype, copy=False)
-    if (np.isfinite(original) & ~np.isfinite(result)).any():
+    if not np.isfinite(result).all():
         raise InputError("the result holds NaN or infinite values, so nothing was written")
     if like.type_range:
         result = _rounded(values, original.dtype, like.type_range)

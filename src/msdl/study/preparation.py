@@ -46,8 +46,6 @@ def clean_image(path: Path, sha256: str, data_range: float | None, shrink_to: in
     # One data_range serves all files, so it may be more than a shallow one can hold.
     white = min(filter(None, (data_range, picture.type_range)))
     image = grey(channels_last(picture.pixels, None)).astype(float) * (255 / white)
-    if not np.isfinite(image).all():
-        raise InputError("the image holds NaN or infinite values")
     if image.min() < -0.5 or image.max() > 255.5:
         raise InputError(f"its values leave the range 0 to {white:g}, to which results are clipped")
     print(f"{path.name}: {picture.pixels.dtype} {picture.pixels.shape}, white at {white:g}")
