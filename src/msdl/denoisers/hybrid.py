@@ -18,7 +18,7 @@ from msdl.sparse.cholesky import whiteners
 
 # The non-local pass, tuned on held-out training images.
 _SIZE, _STEP, _GROUP, _RADIUS, _RIDGE = 6, 3, 32, 30, 0.7
-_SINGLE_PRECISION = 1e5  # the largest condition number to trust float32 with
+_SINGLE_PRECISION = 1e4  # the largest condition number to trust float32 with
 
 
 def pretrain(examples: Examples, settings: HybridPretraining, start: None = None) -> Arrays:

@@ -16,6 +16,7 @@ from msdl.runtime.threads import spans
 _SIDE = 8
 _MOST = 2  # times the noise's energy in a block: five standard deviations above it
 _STEEP = 40  # a block's deviation over sigma that no 8-bit photograph has at sigma 4
+_WIDE = 500  # a range over sigma at which a few pixels can mislead a method everywhere
 _TOLERATED = 1 / 3  # of the energy removed: harm in so little is outweighed by the gain elsewhere
 _PROBE = 0.3  # times sigma
 _CLEAR = 0.65  # a share of noise in what was removed, above which the probe is no better a judge
@@ -54,14 +55,15 @@ def noise_in(
 ) -> Floats:
     """What `denoise` removes, scaled down where it is not noise.
 
-    Unless the method is `trusted`, much removal in doubtful blocks calls for a second run. That
-    gives the scale of least expected error, by Monte Carlo SURE (Ramani, Blu and Unser 2008).
+    Unless the method is `trusted`, a wide range or much doubtful removal calls for a second run.
+    That gives the scale of least expected error, by Monte Carlo SURE (Ramani, Blu and Unser 2008).
     """
     removed = _removed(denoise, noisy, sigma)
     if trusted:
         return removed
     doubtful, energies = _doubtful(noisy, removed, sigma), np.square(removed)
-    if energies.sum(where=doubtful, dtype=float) > _TOLERATED * energies.sum(dtype=float):
+    at_stake = energies.sum(where=doubtful, dtype=float)
+    if at_stake > _TOLERATED * energies.sum(dtype=float) or np.ptp(noisy) > _WIDE * sigma:
         probe = np.random.default_rng(1_000_003).standard_normal(noisy.shape, np.float32)
         change = _removed(denoise, noisy + np.float32(_PROBE * sigma) * probe, sigma) - removed
         change *= probe * np.float32(sigma / _PROBE)
