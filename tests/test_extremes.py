@@ -115,7 +115,8 @@ def test_one_channel_may_be_missing_and_so_may_everything():
     result = msdl.denoise(noisy)
     np.testing.assert_array_equal(np.isnan(result), np.isnan(noisy))
     assert decibels((result - clean)[:9, :, 0], (noisy - clean)[:9, :, 0]) > 5
-    assert np.isnan(msdl.denoise(np.full((32, 32), np.nan))).all()
+    for flat in (np.full((48, 48), np.nan), np.where(X < 9, np.nan, 7)):
+        np.testing.assert_array_equal(msdl.denoise(flat, 2), flat)
 
 
 def test_work_that_needs_every_pixel_refuses_a_mask(photo):

@@ -120,7 +120,8 @@ def _denoise_colours(
         for rows in bands:
             output[rows] -= removed[rows, :, None] * (axis / shrink / scale.gain) * valid[rows]
         del removed
-    np.clip(output, float(colours.min()), float(colours.max()), out=output, where=valid)
+    least = colours.min(where=valid, initial=colours.max())
+    np.clip(output, least, colours.max(where=valid, initial=least), out=output, where=valid)
 
 
 def estimate_sigma(image: ArrayLike, *, channel_axis: int | None = None) -> float:

@@ -33,7 +33,7 @@ def learn(
     def pictures() -> Iterator[Array]:
         for file in files:
             with about(file):
-                pixels = read_picture(file, known.max_megapixels).pixels
+                pixels = read_picture(file, known.max_megapixels, data_range).pixels
                 api.checked(pixels, None, known.min_side, known.max_megapixels)
             yield pixels
 
