@@ -17,12 +17,12 @@ from msdl.audit.grid import best_settings, paired_differences, summarise
 from msdl.report.formats import Table, read_csv, write_csv
 from msdl.report.snapshot import verify
 from msdl.runtime.errors import InputError
-from msdl.study.as_typed import read_yaml, typed
+from msdl.study.as_typed import read_typed
 from tests.conftest import REPOSITORY
 
 pytestmark = pytest.mark.quick
 PRINTED = pd.read_csv(REPOSITORY / "data/published/cells.csv")
-CLAIMS = typed(read_yaml(REPOSITORY / "data/published/claims.yaml"))
+CLAIMS = read_typed(REPOSITORY / "data/published/claims.yaml")
 REFERENCE = REPOSITORY / "results/reference"
 
 

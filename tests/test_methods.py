@@ -14,7 +14,7 @@ from benchmarks.oracles import package_bm3d
 from msdl.denoisers import pipeline
 from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import METHODS
-from msdl.study.as_typed import read_yaml, typed
+from msdl.study.as_typed import read_typed
 from tests.conftest import REPOSITORY, psnr, with_noise
 
 QUICK = {
@@ -64,7 +64,7 @@ def test_it_keeps_the_smallest_constant_image(method, level, sigma):
 
 @pytest.mark.parametrize(
     "variant",
-    typed(read_yaml(REPOSITORY / "data" / "variants.yaml")),
+    read_typed(REPOSITORY / "data" / "variants.yaml"),
     ids=lambda entry: entry["name"],
 )
 def test_every_audited_variant_runs_and_changes_the_recipe(photo, variant):

@@ -131,7 +131,10 @@ def test_a_cell_that_no_config_lists_is_a_target(study, photo):
     Image.fromarray(np.uint8(photo)).save(study.folder / "mine.png")
     config = study.write("grid.yaml", "{images: mine.png, sigmas: 10, methods: dct}")
     cell = "results/grid/work/{}/ksvd/atoms=49,gain=1.1/mine/gaussian35/seed3"
-    printed = study.snakemake(config, cell.format("denoise"), cell.format("score") + ".csv")
+    study.snakemake(config, cell.format("denoise"), cell.format("score") + ".csv")
+    other = cell.format("denoise").replace("seed3", "seed4")
+    assert planned(study.snakemake(config, f"{other}/mine.tif", "-n"))["denoise"] == 1
+    study.snakemake(config, f"{other}/absent.tif", "-n", fails=True)
     result = tifffile.imread(study.folder / cell.format("denoise") / "mine.tif")
     (row,) = read_csv(study.folder / f"{cell.format('score')}.csv").itertuples()
     assert (result.dtype, row.psnr) == (np.float32, pytest.approx(psnr(photo, result)))

@@ -77,16 +77,18 @@ def cost(stage, wildcards):
     return STUDY.cost(stage, wildcards.get("method"), wildcards.set)
 
 
+def doubling(request):
+    """On each retry."""
+    return lambda wildcards, attempt: math.ceil(request(wildcards)) * 2 ** (attempt - 1)
+
+
 def memory(stage):
     """Python with its libraries and Numba's compiler, and two of Snakemake's own processes."""
-    return lambda wildcards, attempt: math.ceil(1000 + cost(stage, wildcards)[1]) << attempt - 1
+    return doubling(lambda wildcards: 1000 + cost(stage, wildcards)[1])
 
 
 def minutes(stage, start_up=2):
-    return (
-        lambda wildcards, attempt: math.ceil(start_up + cost(stage, wildcards)[0] / 60)
-        << attempt - 1
-    )
+    return doubling(lambda wildcards: start_up + cost(stage, wildcards)[0] / 60)
 
 
 def captioned(stem, caption, *suffixes):

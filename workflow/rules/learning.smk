@@ -46,8 +46,8 @@ rule pretrain:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=lambda w, attempt: 3500 << attempt - 1,
-        runtime=lambda w, attempt: METHODS[w.method].pretraining_minutes << attempt - 1,
+        mem_mb=doubling(lambda w: 3500),
+        runtime=doubling(lambda w: METHODS[w.method].pretraining_minutes),
     params:
         function=function_of("pretrain"),
         settings=settings_of("pretrain"),

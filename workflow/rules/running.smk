@@ -1,8 +1,7 @@
-# What happens around a run: downloads, progress, and two repairs to Snakemake 9.
+# What happens around a run: its targets, downloads and progress.
 
 import logging
 import re
-from itertools import takewhile
 
 from snakemake_interface_executor_plugins.utils import TargetSpec
 
@@ -56,20 +55,26 @@ def finish():
         print(f"Open {where}", file=sys.stderr)
 
 
-def execute_with_commas(execute=workflow.execute, **arguments):
-    """A submitted job would cut a wildcard such as `atoms=128,gain=1.1` at its comma."""
-    specs = takewhile(
-        lambda word: word[:2] != "--", sys.argv[sys.argv.index("--target-jobs") + 1 :]
-    )
-    workflow.dag_settings.target_jobs = [
-        TargetSpec(
-            name,
-            {key: value.strip('"') for key, value in re.findall(r'(\w+)=("[^"]*"|[^,]*)', text)},
-        )
-        for name, _, text in (spec.partition(":") for spec in specs)
-    ]
+def folder_of(target):
+    """A set's folder is what a job makes, so an image's file stands for it."""
+    found = re.fullmatch(r"(.*/work/.*/([^/]+)/[^/]+/seed\d+)/([^/]+)\.(tif|npz)", str(target))
+    return found[1] if found and found[3] in (v.name for v in STUDY.sets[found[2]]) else target
+
+
+def target_job(text):
+    """Snakemake's own parser cuts a wildcard such as `atoms=128,gain=1.1` at its comma."""
+    name, _, wildcards = text.partition(":")
+    pairs = re.findall(r'(\w+)=("[^"]*"|[^,]*)', wildcards)
+    return TargetSpec(name, {key: value.strip('"') for key, value in pairs})
+
+
+def execute_with_targets(execute=workflow.execute, **arguments):
+    settings = workflow.dag_settings
+    settings.targets = {*map(plain(folder_of), settings.targets)}
+    if "--target-jobs" in sys.argv:  # a job on a cluster
+        words = sys.argv[sys.argv.index("--target-jobs") + 1 :]
+        settings.target_jobs = [*map(target_job, words[: len(settings.target_jobs)])]
     return execute(**arguments)
 
 
-if "--target-jobs" in sys.argv:
-    workflow.execute = execute_with_commas
+workflow.execute = execute_with_targets

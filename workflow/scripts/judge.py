@@ -12,7 +12,7 @@ from msdl.report.formats import read_csv, write_csv
 from msdl.report.summary import headline, summary
 from msdl.runtime.archives import read_arrays
 from msdl.runtime.atomic import write_text
-from msdl.study.as_typed import read_yaml, typed
+from msdl.study.as_typed import read_typed
 
 with job(snakemake) as params:
     given, note = snakemake.input, params["note"]
@@ -25,7 +25,7 @@ with job(snakemake) as params:
     anomalies = explain_rows(printed, evidence)
     cells = judge_cells(printed, evidence, anomalies)
     worth = measure_variants(params["variants"], evidence)
-    claims = judge_claims(typed(read_yaml(Path(given.claims))), Tests(evidence, cells, worth))
+    claims = judge_claims(read_typed(Path(given.claims)), Tests(evidence, cells, worth))
     if not params["comparable"]:
         cells, claims, anomalies = cells[:0], claims[:0], anomalies[:0]
     for path, table in zip(

@@ -66,3 +66,7 @@ def typed(value: Any) -> Any:
         case Unquoted() if re.fullmatch(r"[-+]?(0x[\da-fA-F]+|0b[01]+|\.inf|\.nan)", value):
             return yaml.safe_load(str(value))
     return str(value) if isinstance(value, Unquoted) else value
+
+
+def read_typed(path: Path) -> Any:
+    return typed(read_yaml(path))

@@ -12,7 +12,7 @@ from msdl.denoisers.registry import METHODS
 from msdl.images.limits import check_size
 from msdl.runtime.errors import about
 from msdl.runtime.fingerprint import WHOLE, Code, digest, fingerprint, is_ours, located
-from msdl.study.as_typed import read_yaml, typed
+from msdl.study.as_typed import read_typed
 from msdl.study.catalogue import Source, find_images, read_sources
 from msdl.study.config import Sweep, as_list, parse_config, read_config
 from msdl.study.names import path_name, read_value
@@ -22,6 +22,10 @@ from msdl.study.sweep import Point, grid, own_point
 from msdl.study.variants import Variants
 
 
+def _checked_config(defaults: Path, files: list[Path], assignments: Iterable[str]) -> Any:
+    return parse_config(read_config(defaults, files, assignments)).model_dump()
+
+
 class Study:
     """`facts` gathers all that is read from files. Given them, a queued job sees the same study."""
 
@@ -29,25 +33,19 @@ class Study:
         self, project: Path, files: list[Path], assignments: Iterable[str], facts: dict[str, Any]
     ) -> None:
         self.facts, defaults = facts, project / "config" / "config.yaml"
-        self.config = parse_config(
-            self._fact(
-                "config",
-                lambda: parse_config(read_config(defaults, files, assignments)).model_dump(),
-            )
-        )
+        given = self._fact("config", _checked_config, defaults, files, assignments)
+        self.config = parse_config(given)
         table = Path(self.config.sources or project / "data" / "sources.tsv")
-        listed = self._fact("sources", lambda: read_sources(table))
+        listed = self._fact("sources", read_sources, table)
         benchmarks = {name: Source(*row) for name, row in listed.items()}
 
         def find(entry: str) -> list[Source]:
-            rows = self._fact(f"images {entry}", lambda: find_images(entry, benchmarks))
+            rows = self._fact(f"images {entry}", find_images, entry, benchmarks)
             return [Source(*row) for row in rows]
 
         groups = {source.file.partition("/")[0] for source in benchmarks.values()}
         self.sets = ImageSets(self.config, cache(find), {*benchmarks, *groups})
-        self.audited = self._fact(
-            "variants", lambda: typed(read_yaml(project / "data" / "variants.yaml"))
-        )
+        self.audited = self._fact("variants", read_typed, project / "data" / "variants.yaml")
         self.variants = Variants(self.audited)
         self.own: dict[str, str] = {}  # the names of users' methods, by their `<method>`
         self.swept_images: list[Source] = []
@@ -60,9 +58,9 @@ class Study:
             self.points = dict(grid(self.config, self.variants, len(self.swept_images)))
         self.dump, self.seen = cache(self._dump), cache(self._seen)
 
-    def _fact(self, key: str, read: Callable[[], Any]) -> Any:
+    def _fact(self, key: str, read: Callable[..., Any], *arguments: Any) -> Any:
         if key not in self.facts:
-            self.facts[key] = json.loads(json.dumps(read(), default=str))
+            self.facts[key] = json.loads(json.dumps(read(*arguments), default=str))
         return self.facts[key]
 
     def _own_point(self, method: str, variant: str) -> Point:
@@ -85,20 +83,12 @@ class Study:
     def code(self, script: Path, function: str, method: str, settings: Any) -> Code:
         """Of a rule's script, and of the function that it is given."""
         places = [located(function)] if is_ours(function) else []
-        ours = Code(
-            *self._fact(
-                f"code {script.name} {function}", lambda: fingerprint((script, WHOLE), *places)
-            )
-        )
+        ours = Code(*self._fact(f"{script.name} {function}", fingerprint, (script, WHOLE), *places))
         if places or not (function and isinstance(self.config, Sweep)):
             return ours
         inputs = self.config.methods[self.own[method]].get("inputs")
         with about(f"methods.{self.own[method]}"):
-            theirs = Code(
-                *self._fact(
-                    f"code {method} {settings}", lambda: own_code(function, inputs, settings)
-                )
-            )
+            theirs = Code(*self._fact(f"{method} {settings}", own_code, function, inputs, settings))
         return Code(digest(ours.digest + theirs.digest)[:16], ours.files | theirs.files)
 
     def uses_shipped(self, recipe: Recipe) -> bool:
