@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 from skimage import data
 
 import msdl
@@ -21,6 +19,9 @@ SCENES = {
     "saturated": lambda contrast: np.where((Y // 13 == 1) & (X // 13 == 1), contrast, 20 * SMOOTH),
     "border": lambda contrast: np.where(X < 11, 0, contrast + 20 * SMOOTH),
 }
+# A type, its sigma and its offset.
+STORED = [(float, 1e-9, 0), (float, 3, -1e9), (np.float32, 1, 0), (np.int32, 9, -5000)]
+STORED += [(np.uint64, 9, 10**12)]
 
 
 def noise(seed=0, shape=SMOOTH.shape):
@@ -31,34 +32,24 @@ def decibels(error, against):
     return 10 * np.log10(np.mean(np.square(against)) / np.mean(np.square(error)))
 
 
+def drawn_cases(random):
+    """Every scene twice, at any contrast and in any of the types; then three known to be hard."""
+    for scene in [*SCENES] * 2:
+        yield scene, random.uniform(0, 6), STORED[random.integers(len(STORED))]
+    for scene, decades in (("star", 4), ("border", 3.5), ("texture", 2.25)):
+        yield scene, decades, (np.uint16, 6, 500)
+
+
 @every_method
-@settings(max_examples=12)
-@given(
-    scene=st.sampled_from(list(SCENES)),
-    decades=st.integers(0, 24).map(lambda quarters: quarters / 4),
-    stored=st.sampled_from(
-        [
-            (float, 1e-9, 0),
-            (float, 3, -1e9),
-            (np.float32, 1, 0),
-            (np.int32, 9, -5000),
-            (np.uint64, 9, 10**12),
-        ]
-    ),
-    seed=st.integers(0, 99),
-)
-@example(scene="star", decades=4, stored=(np.uint16, 6, 500), seed=0)
-@example(scene="border", decades=3.5, stored=(np.uint16, 6, 500), seed=0)
-def test_no_image_gets_worse(method, scene, decades, stored, seed):
-    kind, sigma, offset = stored
-    clean = offset + sigma * SCENES[scene](10**decades)
-    noisy = clean + sigma * noise(seed)
-    noisy = (noisy.round() if np.issubdtype(kind, np.integer) else noisy).astype(kind)
-    result = msdl.denoise(noisy, sigma, method, **QUICK.get(method, {}))
-    assert np.isfinite(result).all()
-    assert decibels(result - clean, noisy - clean) > (
-        1 if scene == "star" and decades <= 4 else -0.1
-    )
+def test_no_image_gets_worse(method):
+    random = np.random.default_rng(list(method.encode()))
+    for scene, decades, (kind, sigma, offset) in drawn_cases(random):
+        clean = offset + sigma * SCENES[scene](10**decades)
+        noisy = random.normal(clean, sigma)
+        noisy = (noisy.round() if np.issubdtype(kind, np.integer) else noisy).astype(kind)
+        result = msdl.denoise(noisy, sigma, method, **QUICK.get(method, {}))
+        least = 1 if scene == "star" and decades <= 4 else -0.1
+        assert decibels(result - clean, noisy - clean) > least, (scene, decades, kind)
 
 
 @pytest.mark.parametrize("method", ["hybrid", "hierarchical"])

@@ -17,6 +17,7 @@ _SIDE = 8
 _MOST = 2  # times the noise's energy in a block: five standard deviations above it
 _STEEP = 40  # a block's deviation over sigma that no 8-bit photograph has at sigma 4
 _WIDE = 500  # a range over sigma at which a few pixels can mislead a method everywhere
+_ROUGH = 0.55  # a share of small coefficients below which there is little to gain
 _TOLERATED = 1 / 3  # of the energy removed: harm in so little is outweighed by the gain elsewhere
 _PROBE = 0.3  # times sigma
 _CLEAR = 0.65  # a share of noise in what was removed, above which the probe is no better a judge
@@ -39,15 +40,20 @@ def _removed(denoise: Callable[[Floats], Floats], noisy: Floats, sigma: float) -
     return removed
 
 
-def _doubtful(noisy: Floats, removed: Floats, sigma: float) -> Array:
-    """Blocks that are steep, or that lost more than their small DCT coefficients hold."""
+def _doubtful(noisy: Floats, removed: Floats, sigma: float) -> tuple[Array, float]:
+    """Blocks that are steep, or that lost more than their small DCT coefficients hold.
+
+    Also returns the share of small coefficients in the whole image.
+    """
+    shares = []
     transform, doubtful = floats(np.kron(*[dct_matrix(_SIDE)] * 2).T), np.empty(noisy.shape, bool)
     for rows in spans(len(noisy), _SIDE):
         blocks, energy = _blocks(noisy, rows) / sigma, np.square(_blocks(removed, rows) / sigma)
         small = (np.abs(blocks @ transform) < 2).mean(axis=1)
         found = (energy.mean(axis=1) > _MOST * small**2) | (blocks.std(axis=1) > _STEEP)
         doubtful[rows] = found.repeat(_SIDE)[: noisy.shape[1]]
-    return doubtful
+        shares.append(small.mean())
+    return doubtful, float(np.mean(shares))
 
 
 def noise_in(
@@ -55,15 +61,15 @@ def noise_in(
 ) -> Floats:
     """What `denoise` removes, scaled down where it is not noise.
 
-    Unless the method is `trusted`, a wide range or much doubtful removal calls for a second run.
+    Unless the method is `trusted`, a wide, rough or doubtful image gets a second run.
     That gives the scale of least expected error, by Monte Carlo SURE (Ramani, Blu and Unser 2008).
     """
     removed = _removed(denoise, noisy, sigma)
     if trusted:
         return removed
-    doubtful, energies = _doubtful(noisy, removed, sigma), np.square(removed)
-    at_stake = energies.sum(where=doubtful, dtype=float)
-    if at_stake > _TOLERATED * energies.sum(dtype=float) or np.ptp(noisy) > _WIDE * sigma:
+    (doubtful, small), energies = _doubtful(noisy, removed, sigma), np.square(removed)
+    at_stake = energies.sum(where=doubtful, dtype=float) > _TOLERATED * energies.sum(dtype=float)
+    if at_stake or small < _ROUGH or np.ptp(noisy) > _WIDE * sigma:
         probe = np.random.default_rng(1_000_003).standard_normal(noisy.shape, np.float32)
         change = _removed(denoise, noisy + np.float32(_PROBE * sigma) * probe, sigma) - removed
         change *= probe * np.float32(sigma / _PROBE)
