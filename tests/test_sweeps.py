@@ -148,6 +148,18 @@ def test_a_cell_that_no_config_lists_is_a_target(study, photo):
     assert printed.rstrip().endswith("unknown setting 'atms'; did you mean 'atoms'?")
 
 
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("denoise/dct/default/coins/pink3/seed0", "unknown noise 'pink3'"),
+        ("adapt/dct/default/coins/gaussian3/seed0", "dct has no stage 'adapt'"),
+    ],
+)
+def test_a_target_that_cannot_be_gets_one_line(study, target, message):
+    printed = study.run("snakemake", "-n", f"results/paper/work/{target}", fails=True)
+    assert message in printed.splitlines()[-1]
+
+
 def test_a_queued_job_runs_as_planned_whatever_happens_to_the_config(study, photo):
     """The command is the one that Snakemake submits to a cluster."""
     (study.folder / "photos").mkdir()

@@ -56,7 +56,7 @@ def training_set(wildcards):
 
 
 def function_of(stage):
-    return lambda wildcards: STUDY.function(stage, choice(wildcards)[0])
+    return lambda wildcards: plain(STUDY.function)(stage, choice(wildcards)[0])
 
 
 def settings_of(stage):

@@ -10,6 +10,6 @@ rule add_noise:
     conda:
         ENVIRONMENT
     params:
-        noise=lambda w: parse_noise(w.noise),
+        noise=lambda w: plain(parse_noise)(w.noise),
     script:
         "../scripts/add_noise.py"

@@ -12,7 +12,7 @@ from msdl.noise.models import parse_noise
 from msdl.report.formats import write_csv
 from msdl.report.long_tables import IDENTITY, long_tables, read_cells
 from msdl.report.sweep_page import write_sweep
-from msdl.runtime.errors import InputError
+from msdl.study.as_typed import read_yaml
 from msdl.study.records import job_state
 
 _WORST_FIRST = ("failed", "crashed", "running", "pending")
@@ -36,8 +36,7 @@ def _unfinished(study: Any, dag: Any, job: Any) -> list[dict[str, Any]]:
 
 def collect(config: Path) -> None:
     """Takes no lock and runs no job, so it is safe beside a running workflow."""
-    if not config.is_file():
-        raise InputError(f"{config}: no such file")
+    read_yaml(config)  # for our message, not Snakemake's traceback
     with SnakemakeApi(settings.OutputSettings(quiet={settings.Quietness.ALL})) as api:
         workflow: Any = api.workflow(
             settings.ResourceSettings(cores=1),

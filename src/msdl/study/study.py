@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from msdl.denoisers.recipe import Recipe
-from msdl.denoisers.registry import METHODS
+from msdl.denoisers.registry import METHODS, find_method
 from msdl.images.limits import check_size
-from msdl.runtime.errors import about
+from msdl.runtime.errors import InputError, about
 from msdl.runtime.fingerprint import WHOLE, Code, digest, fingerprint, is_ours, located
 from msdl.study.as_typed import read_typed
 from msdl.study.catalogue import Source, find_images, read_sources
@@ -78,7 +78,9 @@ class Study:
     def function(self, stage: str, method: str) -> str:
         if isinstance(self.config, Sweep) and method in self.own:
             return ", ".join(map(str, as_list(self.config.methods[self.own[method]]["function"])))
-        return self.variants.recipe(method, "default").method.stages[stage].function
+        if stage not in (stages := find_method(method).stages):
+            raise InputError(f"{method} has no stage '{stage}'")
+        return stages[stage].function
 
     def code(self, script: Path, function: str, method: str, settings: Any) -> Code:
         """Of a rule's script, and of the function that it is given."""
