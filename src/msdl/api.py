@@ -62,11 +62,11 @@ def denoise(
     """
     recipe, start = prepare(method, dictionary, settings)
     min_side = max(recipe.min_side, pipeline.largest_patch(start))
-    colours, missing = _colours(image, channel_axis, min_side, recipe.method.max_megapixels)
-    sigma = _estimate(colours, missing) if sigma is None else _non_negative("sigma", sigma)
+    colours, gaps = _colours(image, channel_axis, min_side, recipe.method.max_megapixels)
+    sigma = _estimate(colours, gaps) if sigma is None else _non_negative("sigma", sigma)
     original = np.asarray(image)
     result = original.astype(np.float32 if original.dtype == np.float32 else float)
-    usable, gaps = without_gaps(colours, missing, sigma)
+    usable = without_gaps(colours, gaps, sigma)
     scale = _scale(usable, sigma, data_range)
     if sigma and not gaps.all() and (usable != usable[0, 0]).any():
         if sigma * scale.gain > 4 * 255:

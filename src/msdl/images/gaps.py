@@ -7,33 +7,33 @@ from msdl.runtime.arrays import Array
 _FAINT = 1e-3  # a weight below which the next coarser scale takes over
 
 
-def thinned(image: Array) -> Array:
+def _thinned(image: Array) -> Array:
     """A regular sample of about a million pixels, which is plenty for a quantile."""
     step = int((image.size / 1e6) ** 0.5) + 1
     return image[::step, ::step]
 
 
-def spikes(plane: Array, sigma: float) -> tuple[Array, Array]:
-    """Where a pixel stands out from its neighbours by more than the image's whole range.
+def _mirrored(indices: Array, length: int) -> Array:
+    return np.asarray(length - 1 - np.abs(length - 1 - np.abs(indices)))
+
+
+def _spikes(plane: Array, sigma: float) -> tuple[Array, Array, Array]:
+    """Where a pixel stands out by over half the image's range, and its neighbours' median.
 
     One such pixel would outweigh all others in whatever a method learns from the image.
     """
-    low, high = np.percentile(thinned(plane).astype(float), [0.5, 99.5])
+    low, high = np.percentile(_thinned(plane).astype(float), [0.5, 99.5])
     span = high - low + 5 * sigma
     rows, columns = np.nonzero((plane < low - span / 2) | (plane > high + span / 2))
-    near = [
-        np.abs(
-            plane.shape[axis] - 1 - np.abs(plane.shape[axis] - 1 - np.abs(at[:, None] + offsets))
-        )
-        for axis, (at, offsets) in enumerate(
-            zip((rows, columns), np.mgrid[-1:2, -1:2].reshape(2, 9), strict=True)
-        )
-    ]
-    usual = np.median(plane[*near].astype(float), axis=1)
-    lone = np.abs(plane[rows, columns] - usual) > span / 2 + 2 * np.abs(
-        usual - usual.clip(low, high)
+    down, across = np.mgrid[-1:2, -1:2].reshape(2, 9)
+    near = (
+        _mirrored(rows[:, None] + down, len(plane)),
+        _mirrored(columns[:, None] + across, plane.shape[1]),
     )
-    return rows[lone], columns[lone]
+    usual = np.median(plane[near].astype(float), axis=1)
+    beyond = np.abs(usual - usual.clip(low, high))  # on the slope of a star, steps are large
+    lone = np.abs(plane[rows, columns] - usual) > span / 2 + 2 * beyond
+    return rows[lone], columns[lone], usual[lone]
 
 
 def _spread(values: Array, weights: Array) -> Array:
@@ -49,7 +49,7 @@ def _spread(values: Array, weights: Array) -> Array:
     )
 
 
-def fill(plane: Array, gaps: Array, sigma: float, random: np.random.Generator) -> None:
+def _fill(plane: Array, gaps: Array, sigma: float, random: np.random.Generator) -> None:
     """In place, with their surroundings and noise like theirs, so that a method sees no edge."""
     plane[gaps] = 0
     if not gaps.all():
@@ -57,15 +57,15 @@ def fill(plane: Array, gaps: Array, sigma: float, random: np.random.Generator) -
     plane[gaps] += random.normal(0, sigma, np.count_nonzero(gaps))
 
 
-def without_gaps(colours: Array, missing: Array, sigma: float) -> tuple[Array, Array]:
-    """Return the channels with their gaps filled, copied only if need be, and all the gaps."""
-    usable, gaps, random = colours, missing.copy(), np.random.default_rng(1_000_033)
+def without_gaps(colours: Array, gaps: Array, sigma: float) -> Array:
+    """Add the spikes to `gaps`, and return the channels with all of them filled."""
+    random = np.random.default_rng(1_000_033)
+    usable = colours.astype(float) if gaps.any() else colours
     for channel in range(colours.shape[2]):
-        if missing[..., channel].any():
-            usable = usable.astype(float, copy=usable is colours)
-            fill(usable[..., channel], missing[..., channel], sigma, random)
-        if (found := spikes(usable[..., channel], sigma))[0].size:
-            usable = usable.astype(float, copy=usable is colours)
-            gaps[*found, channel] = True
-            fill(usable[..., channel], gaps[..., channel], sigma, random)
-    return usable, gaps
+        if gaps[..., channel].any():
+            _fill(usable[..., channel], gaps[..., channel], sigma, random)
+        rows, columns, usual = _spikes(usable[..., channel], sigma)
+        if usual.size:
+            usable = usable.copy() if usable is colours else usable
+            usable[rows, columns, channel], gaps[rows, columns, channel] = usual, True
+    return usable
