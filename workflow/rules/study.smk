@@ -5,7 +5,7 @@ import math
 import os
 import sys
 import uuid
-from functools import cache, wraps
+from functools import wraps
 from pathlib import Path
 
 PROJECT = Path(workflow.basedir)
@@ -15,7 +15,7 @@ if (PROJECT / "src" / "msdl").is_dir():
 from msdl.denoisers.registry import METHODS
 from msdl.noise.models import CLEAN, noise_name, parse_noise
 from msdl.runtime.errors import InputError, unknown_name
-from msdl.runtime.fingerprint import PACKAGE, WHOLE, digest, file_digest
+from msdl.runtime.fingerprint import PACKAGE, digest, file_digest
 from msdl.study.config import Sweep
 from msdl.study.replication import Papers
 from msdl.study.study import Study

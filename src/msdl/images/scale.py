@@ -9,7 +9,7 @@ from msdl.runtime.arrays import Array
 
 _USUAL_RANGES = (1, 255, 4095, 65535)
 _LEVELS = (4, 25)  # of sigma; at lower ones some methods do nothing
-_BLOCK_CONTRAST = 10  # the deviation in the median 8x8 block of a training photograph
+_BLOCK_CONTRAST = 10  # about the deviation in the median 8x8 block of a photograph
 
 
 class Scale(NamedTuple):

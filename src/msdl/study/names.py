@@ -14,6 +14,11 @@ def path_name(text: str, longest: int = 40) -> str:
     return text if safe == text else f"{safe}-{digest(text)[:8]}"
 
 
+def shortened(variant: str) -> str:
+    """A variant of very many settings would be too long for a folder's name."""
+    return variant if len(variant) < 150 else path_name(variant, 100)
+
+
 def read_value(text: str) -> Any:
     """The inverse of `spell_value` for a number, a truth value, a word or a list of numbers."""
     parts = [typed(Unquoted(part)) for part in text.split("x")]

@@ -65,7 +65,7 @@ class Study:
 
     def _own_point(self, method: str, variant: str) -> Point:
         terms = (term.partition("=") for term in variant.split(",") if variant != "default")
-        unlisted = own_point(self.own[method], {key: read_value(text) for key, _, text in terms})[1]
+        unlisted = own_point({key: read_value(text) for key, _, text in terms})[1]
         return self.points.get((method, variant), unlisted)
 
     def _dump(self, method: str, variant: str) -> dict[str, dict[str, Any]]:

@@ -9,16 +9,15 @@ from msdl.denoisers.recipe import takes_list
 from msdl.denoisers.registry import METHODS, find_method
 from msdl.runtime.errors import InputError, about
 from msdl.study.config import Sweep, as_list
-from msdl.study.names import path_name, spell_value
+from msdl.study.names import path_name, shortened, spell_value
 from msdl.study.variants import Variants, spell_setting
 
 MAX_CELLS = 50_000
 
 
 class Point(NamedTuple):
-    """One variant of one method, as scores.csv names it."""
+    """One variant, as scores.csv names it."""
 
-    method: str
     variant: str
     settings: dict[str, Any]  # as given
     columns: dict[str, Any]  # as shown
@@ -41,17 +40,16 @@ def _built_in(name: str, settings: dict[str, Any], variants: Variants) -> tuple[
     variant = variants.name(name, settings, f"methods.{name}.")
     values = {key: variants.recipe(name, variant).value(key) for key in settings}
     columns = {k: v if isinstance(v, int | float) else spell_setting(v) for k, v in values.items()}
-    return variant, Point(name, variants.label(name, variant), settings, columns)
+    return variant, Point(variants.label(name, variant), settings, columns)
 
 
-def own_point(name: str, settings: dict[str, Any]) -> tuple[str, Point]:
+def own_point(settings: dict[str, Any]) -> tuple[str, Point]:
     terms = [f"{key}={spell_value(value)}" for key, value in sorted(settings.items())]
     columns = {
         k: v if isinstance(v, int | float | str) else spell_value(v) for k, v in settings.items()
     }
-    variant = ",".join(map(path_name, terms)) or "default"
-    variant = variant if len(variant) < 150 else path_name(variant, 100)
-    return variant, Point(name, ",".join(terms) or "default", settings, columns)
+    variant = shortened(",".join(map(path_name, terms)) or "default")
+    return variant, Point(",".join(terms) or "default", settings, columns)
 
 
 def grid(config: Sweep, variants: Variants, images: int) -> Iterator[tuple[tuple[str, str], Point]]:
@@ -70,7 +68,5 @@ def grid(config: Sweep, variants: Variants, images: int) -> Iterator[tuple[tuple
     for name, values in axes.items():
         for chosen in itertools.product(*values.values()):
             given = dict(zip(values, chosen, strict=True))
-            variant, point = (
-                own_point(name, given) if name in own else _built_in(name, given, variants)
-            )
+            variant, point = own_point(given) if name in own else _built_in(name, given, variants)
             yield (path_name(name), variant), point

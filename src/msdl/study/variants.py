@@ -8,7 +8,7 @@ from msdl.denoisers.recipe import Recipe, stages_for, takes_list
 from msdl.denoisers.registry import find_method
 from msdl.runtime.errors import unknown_name
 from msdl.study.config import as_list
-from msdl.study.names import path_name, read_value
+from msdl.study.names import read_value, shortened
 
 # Chen et al. give the three learning methods the same 20,000 patches.
 CHEN_FIGURE: dict[str, dict[str, Any]] = {
@@ -71,7 +71,7 @@ class Variants:
 
     def _joined(self, terms: list[str]) -> str:
         text = ",".join(terms) or "default"
-        short = text if len(text) < 150 else path_name(text, 100)
+        short = shortened(text)
         self._in_full[short] = text
         return short
 
