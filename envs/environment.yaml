@@ -19,3 +19,4 @@ dependencies:
   - scipy=1.17.1
   - threadpoolctl=3.7.0
   - tifffile=2026.3.3
+  - tqdm=4.70.1

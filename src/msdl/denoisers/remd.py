@@ -18,7 +18,6 @@ from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import sample, unit_rows
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats
-from msdl.runtime.threads import on_progress
 
 _MOSAIC_CELL, _MOSAIC_CELLS = 128, 4
 
@@ -29,7 +28,6 @@ def decompose_whole(image: Floats, sigma: float, settings: Decomposition) -> Arr
 
     def on_solve() -> None:
         seconds.append(time.process_time() - started)
-        on_progress.get()()
 
     if settings.emd == "remd":
         modes = RobustEmd(sigma, **settings.model_dump(exclude={"emd"})).decompose(image, on_solve)

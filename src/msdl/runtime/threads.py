@@ -8,16 +8,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from msdl.runtime.progress import steps
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-# Called as each piece of work finishes, so that the command can show that it is alive.
-on_progress: ContextVar[Callable[[], None]] = ContextVar("on_progress", default=lambda: None)
 
 
 def thread_count() -> int:
@@ -34,12 +32,12 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
 
 
 def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on several threads."""
+    """Like `map`, on several threads. Each item is one of the caller's `steps`."""
     pieces = list(items)
     threads = min(thread_count(), len(pieces))
     with ThreadPoolExecutor(max(threads, 1)) as pool:
-        for result in pool.map(work, pieces) if threads > 1 else map(work, pieces):
-            on_progress.get()()
+        apply = pool.map if threads > 1 else map
+        for _, result in zip(steps(pieces), apply(work, pieces), strict=True):
             yield result
 
 
