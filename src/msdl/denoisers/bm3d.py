@@ -14,6 +14,7 @@ from msdl.patches.matching import Matcher, Matches
 from msdl.runtime.aligned import aligned_zeros
 from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
+from msdl.runtime.progress import share
 from msdl.runtime.simd import (
     WIDE,
     absolute,
@@ -49,7 +50,9 @@ def denoise(noisy: Floats, sigma: float, settings: Bm3dDenoising, model: None = 
     else:
         first, second = _Stage(_bior15(), 4, 32, 25000), _Stage(dct_matrix(11), 6, 32, 3500)
     threshold = auto(settings, "threshold", 2.7 if sigma <= 40 else 2.8) * sigma
-    basic = _filter(noisy, Matcher(noisy, len(first.transform), settings.radius), first, threshold)
+    matcher = Matcher(noisy, len(first.transform), settings.radius)
+    with share(0.4):
+        basic = _filter(noisy, matcher, first, threshold)
     matcher = Matcher(basic, len(second.transform), settings.radius)
     return _filter(noisy, matcher, second, sigma, basic)
 

@@ -12,11 +12,13 @@ from msdl.patches.extraction import dihedral, sample
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.compiled import kernel
+from msdl.runtime.progress import share, steps
 from msdl.runtime.simd import load, splat, store
 from msdl.runtime.threads import ordered_map, spans
 
 _SIZE = 8
 _PIXELS = _SIZE * _SIZE
+_PRIOR_PIXELS = 25_000  # it could denoise this many in the time that it prepares its priors
 
 
 def pretrain(examples: Examples, settings: EpllPretraining, start: None = None) -> Arrays:
@@ -37,8 +39,9 @@ def denoise(noisy: Floats, sigma: float, settings: EpllDenoising, model: Arrays)
         mixture = Mixture(model["shares"], covariances, variance + 0.1)
         return mixture, floats(np.eye(_PIXELS) - variance * mixture.precisions)
 
-    priors = list(ordered_map(prior_at, schedule))
-    for step, (coupling, prior) in enumerate(zip(schedule, priors, strict=True)):
+    with share(_PRIOR_PIXELS / (_PRIOR_PIXELS + noisy.size)):
+        priors = list(ordered_map(prior_at, schedule))
+    for step, (coupling, prior) in enumerate(steps(zip(schedule, priors, strict=True))):
         grid = Grid.one_in(settings.one_in, phase=step)
         estimate = filter_patches(image, _SIZE, grid, partial(_clean, *prior)).average()
         image = floats((noisy + coupling * estimate) / (1 + coupling))

@@ -10,6 +10,7 @@ from scipy import fft
 from msdl.denoisers.settings import GsmDenoising
 from msdl.images.pyramid import Level
 from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.progress import steps
 from msdl.runtime.threads import ordered_map, spans
 
 _MULTIPLIERS = np.exp(np.arange(-20.5, 4, 2))
@@ -24,7 +25,8 @@ def denoise(noisy: Floats, sigma: float, settings: GsmDenoising, model: None = N
     image = np.pad(image, margin, "symmetric")
     spectrum = fft.rfft2(image, norm="ortho")
     result = spectrum.copy()
-    for number in range(depth + 1):
+    areas = [4 ** -max(number - 1, 0) for number in range(depth + 1)]
+    for number in steps(range(depth + 1), areas):
         level = Level(image.shape, number, settings.orientations)
         parent = settings.parent and number < depth
         change = partial(_band_change, level, spectrum[level.region], sigma, parent)

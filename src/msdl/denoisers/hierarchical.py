@@ -20,6 +20,7 @@ from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import dihedral, energies, patch_count, sample, unit_rows
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats, Ints, floats
+from msdl.runtime.progress import steps
 from msdl.runtime.threads import ordered_map, spans
 from msdl.sparse.cholesky import refit
 from msdl.sparse.tree import Tree
@@ -73,12 +74,12 @@ def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None 
     images = [view for image in examples.images for view in dihedral(image)]
     batches = math.ceil(settings.generic_patches / _GENERIC_BATCH)
     sums = np.zeros((tree.size, tree.size + atoms.shape[1]), np.float32)
-    for progress in np.linspace(0, 1, batches):
+    for progress in steps(np.linspace(0, 1, batches)):
         weight = settings.generic_lambda * np.interp(progress, [0, 0.1, 0.5], [3.3, 2, 1])
         patches = sample(images, layout.size, _GENERIC_BATCH, random)
-        steps = 8 if settings.solver == "admm" else 50
+        solver_steps = 8 if settings.solver == "admm" else 50
         sums *= _FORGETTING
-        sums += _measure(model, patches, 0, weight, steps, settings)
+        sums += _measure(model, patches, 0, weight, solver_steps, settings)
         update_atoms(atoms, layout, sums, settings.update == "joint")
     return model | {"atoms": unit_rows(atoms)}
 
@@ -88,14 +89,14 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
     random, layout = np.random.default_rng(settings.learning_seed), layout_of(start)
     model, sigma = dict(start), examples.sigma
     weight = sigma * auto(settings, "adapt_lambda", _at(sigma, "adapt_lambda"))
-    steps = auto(settings, "adapt_steps", 6 if settings.solver == "admm" else 40)
+    solver_steps = auto(settings, "adapt_steps", 6 if settings.solver == "admm" else 40)
     population = sum(patch_count(image.shape, layout.size) for image in examples.images)
     identity = np.eye(len(start["atoms"]), dtype=np.float32)
     anchor = np.float32(_PULL * sigma**2) * np.hstack([identity, start["atoms"]])
     sums = None
-    for _ in range(settings.rounds):
+    for _ in steps(range(settings.rounds)):
         patches = sample(examples.images, layout.size, settings.patches, random)
-        fresh = _measure(model, patches, sigma, weight, steps, settings)
+        fresh = _measure(model, patches, sigma, weight, solver_steps, settings)
         fresh *= population / len(patches)
         sums = fresh if sums is None else _KEPT * sums + (1 - _KEPT) * fresh
         atoms = model["atoms"].copy()

@@ -14,6 +14,7 @@ from msdl.patches.grid import Grid
 from msdl.patches.matching import Matcher
 from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.errors import InputError
+from msdl.runtime.progress import share, steps
 from msdl.sparse.cholesky import whiteners
 
 # The non-local pass, tuned on held-out training images.
@@ -29,20 +30,24 @@ def pretrain(examples: Examples, settings: HybridPretraining, start: None = None
     if min(min(image.shape) for image in examples.images) < CROP:
         raise InputError(f"hybrid learns from images of at least {CROP} pixels a side")
     random, triples = np.random.default_rng(settings.learning_seed), []
-    for image in examples.images:
-        for clean in dihedral(image):
-            sigma = float(np.exp(random.uniform(*np.log(SIGMA_RANGE))))
-            noisy = floats(random.normal(clean, sigma))
-            triples.append((sigma, np.array([clean, noisy, bm3d(noisy, sigma, Bm3dDenoising())])))
+    with share(0.02):
+        for image in steps(examples.images):
+            for clean in steps(dihedral(image)):
+                sigma = float(np.exp(random.uniform(*np.log(SIGMA_RANGE))))
+                noisy = floats(random.normal(clean, sigma))
+                first = bm3d(noisy, sigma, Bm3dDenoising())
+                triples.append((sigma, np.array([clean, noisy, first])))
     return train(initial_model(settings.passes, random), triples, settings.gradient_steps, random)
 
 
 def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Arrays) -> Floats:
-    estimate = bm3d(noisy, sigma, Bm3dDenoising())
-    for scale, step in steps_of(model):
-        correct = partial(_corrections, step, scale.size, noisy, estimate, sigma)
-        grid = Grid.square(scale.stride)
-        estimate += sigma * aggregate(noisy.shape, scale.size, grid, correct, batch=1024).average()
+    with share(0.45):
+        estimate = bm3d(noisy, sigma, Bm3dDenoising())
+    with share(0.6 if settings.nonlocal_share else 1):
+        for scale, step in steps(steps_of(model)):
+            size, grid = scale.size, Grid.square(scale.stride)
+            correct = partial(_corrections, step, size, noisy, estimate, sigma)
+            estimate += sigma * aggregate(noisy.shape, size, grid, correct, batch=1024).average()
     if settings.nonlocal_share:
         estimate += settings.nonlocal_share * (_nonlocal_wiener(noisy, estimate, sigma) - estimate)
     return estimate

@@ -10,6 +10,7 @@ from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.ksvd import replace_idle, update_atoms
 from msdl.patches.extraction import energies, sample
 from msdl.runtime.arrays import Arrays, Floats
+from msdl.runtime.progress import steps
 from msdl.sparse.pursuit import Pursuit
 
 
@@ -22,7 +23,7 @@ def learn(examples: Examples, settings: KsvdLearning, start: None = None) -> Arr
     patches = patches[energies(patches) > max_error]  # the others never get an atom
     rounds = auto(settings, "iterations", 5 if 0 < examples.sigma <= 5 else 10)
     objective = []
-    for _ in range(rounds if len(patches) else 0):
+    for _ in steps(range(rounds if len(patches) else 0)):
         codes = Pursuit(atoms).code(patches, max_atoms, max_error)
         residuals = codes.synthesise(atoms)
         np.subtract(patches, residuals, out=residuals)

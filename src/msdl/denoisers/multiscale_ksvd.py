@@ -22,6 +22,7 @@ from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import dihedral, energies, sample
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats, floats
+from msdl.runtime.progress import steps
 from msdl.sparse.pursuit import Pursuit
 
 # For each patch side: the highest sigma that it serves, and that of its generic atoms.
@@ -90,10 +91,10 @@ def pretrain(examples: Examples, settings: MultiscalePretraining, start: None = 
     random = np.random.default_rng(settings.learning_seed)
     model: Arrays = {}
     images = [view for image in examples.images for view in dihedral(image)]
-    for side, (_, level) in SIDES.items():
+    for side, (_, level) in steps(SIDES.items()):
         large = _by_quadrant(overcomplete_dct(side, settings.atoms))
         small = overcomplete_dct(side // 2, settings.atoms)
-        for _ in range(settings.generic_iterations if settings.start == "generic" else 0):
+        for _ in steps(range(settings.generic_iterations if settings.start == "generic" else 0)):
             patches = sample(images, side, settings.generic_patches, random)
             _round(large, small, patches, (side * level) ** 2, random)
         model |= {f"atoms_{side}": _by_row(large), f"atoms_{side}_small": small}
@@ -106,7 +107,7 @@ def adapt(examples: Examples, settings: MultiscaleAdaptation, start: Arrays) -> 
     key = "atoms" if "atoms" in start else f"atoms_{side}"  # an adapted model has one size left
     large, small = _by_quadrant(start[key]), start[f"{key}_small"].copy()
     side = math.isqrt(large.shape[1])
-    for _ in range(settings.iterations):
+    for _ in steps(range(settings.iterations)):
         patches = sample(examples.images, side, settings.patches, random)
         _round(large, small, patches, _bound(examples.sigma, side, settings), random)
     return {"atoms": _by_row(large), "atoms_small": small}

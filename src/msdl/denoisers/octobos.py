@@ -14,6 +14,7 @@ from msdl.patches.aggregation import Estimates, aggregate
 from msdl.patches.extraction import extract, remove_means, sample
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Array, Arrays, Floats, Ints, floats
+from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import ordered_map, spans
 
 # Up to each sigma: the passes' noise levels, as multiples of it.
@@ -41,9 +42,9 @@ def _fit(
     """Alternate transforms, sparsities and labels. Clean patches keep their first sparsity."""
     sparsities, objective = np.full(len(patches), START_SPARSITY), []
 
-    def refit(steps: int, label: int) -> Floats:
+    def refit(updates: int, label: int) -> Floats:
         mine = labels == label
-        return refit_transform(transforms[label], patches[mine], sparsities[mine], steps)
+        return refit_transform(transforms[label], patches[mine], sparsities[mine], updates)
 
     def relabel(union: Union, part: slice) -> float:
         if sigma:
@@ -53,9 +54,11 @@ def _fit(
         return float(costs.min(axis=0).sum(dtype=float))
 
     objective.append(Union(transforms, 0).costs(patches, sparsities).min(axis=0).sum(dtype=float))
-    for done in range(rounds):
-        steps = 24 if done + 1 < rounds / 3 else 12
-        transforms = np.array(list(ordered_map(partial(refit, steps), range(len(transforms)))))
+    schedule = [24 if done + 1 < rounds / 3 else 12 for done in range(rounds)]
+    for updates in steps(schedule, weights=schedule):
+        with share(0.7):
+            refitted = list(ordered_map(partial(refit, updates), range(len(transforms))))
+        transforms = np.array(refitted)
         union = Union(transforms, _fidelity(sigma))
         objective.append(sum(ordered_map(partial(relabel, union), spans(len(patches), 4096))))
     return {"transforms": transforms[np.unique(labels)], "objective": np.array(objective)}
@@ -84,11 +87,12 @@ def denoise(noisy: Floats, sigma: float, settings: OctobosFitting, model: Arrays
     random, image = np.random.default_rng(settings.learning_seed), noisy
     transforms = model["transforms"]
     limits = (0, 255) if _is_in_range(noisy, sigma) else (-np.inf, np.inf)
-    for done, bound in enumerate(_bounds(sigma, settings.gain)):
+    for done, bound in enumerate(steps(_bounds(sigma, settings.gain))):
         if done and model["adaptive"]:
             patches = sample([image], SIZE, settings.patches, random)
             _, labels = Union(transforms, _fidelity(sigma)).settle(patches, bound)
-            transforms = _fit(transforms, patches, labels, sigma, bound, 3)["transforms"]
+            with share(settings.patches / (settings.patches + image.size / 5)):
+                transforms = _fit(transforms, patches, labels, sigma, bound, 3)["transforms"]
         estimate = partial(_estimate, image, Union(transforms, _fidelity(sigma)), bound, limits)
         image = aggregate(image.shape, SIZE, Grid(), estimate, batch=4096).average()
     return image

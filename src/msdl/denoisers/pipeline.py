@@ -10,6 +10,7 @@ from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.model_file import Model
 from msdl.runtime.arrays import Arrays, Floats
 from msdl.runtime.errors import InputError
+from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import single_threaded_blas
 
 
@@ -20,10 +21,11 @@ def _run(recipe: Recipe, stage: str, *data: Any, **more: Any) -> Any:
 
 
 def _examples(recipe: Recipe, images: Sequence[Floats], sigma: float) -> Examples:
-    decomposed = images if "decompose" in recipe.method.stages else []
-    return Examples(
-        images, sigma, [_run(recipe, "decompose", v, sigma)["modes"] for v in decomposed]
-    )
+    if "decompose" not in recipe.method.stages:
+        return Examples(images, sigma)
+    with share(0.95):
+        modes = [_run(recipe, "decompose", image, sigma)["modes"] for image in steps(images)]
+    return Examples(images, sigma, modes)
 
 
 def pretrain(recipe: Recipe, clean: Sequence[Floats]) -> Model:
@@ -49,7 +51,8 @@ def starting_model(recipe: Recipe) -> Arrays | None:
         raise InputError(
             f"{name} ships a model for the default {changed} only: learn a dictionary and pass it"
         )
-    return pretrain(recipe, []).arrays
+    with share(0):  # it learns nothing
+        return pretrain(recipe, []).arrays
 
 
 def largest_patch(model: Arrays | None) -> int:
@@ -60,6 +63,8 @@ def denoise(recipe: Recipe, noisy: Floats, sigma: float, start: Arrays | None) -
     """A generic model is adapted to the image; any other given model is used as it is."""
     model = start
     if "adapt" in recipe.method.stages and (start is None or recipe.method.generic):
-        model = _run(recipe, "adapt", _examples(recipe, [noisy], sigma), start=start)
+        cost = 1e6 * recipe.method.adaptation_megapixels
+        with share(cost / (cost + noisy.size)):
+            model = _run(recipe, "adapt", _examples(recipe, [noisy], sigma), start=start)
     result: Floats = _run(recipe, "denoise", noisy, sigma, model=model)
     return result

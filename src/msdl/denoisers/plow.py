@@ -13,6 +13,7 @@ from msdl.patches.extraction import extract
 from msdl.patches.grid import Grid
 from msdl.patches.matching import Matcher
 from msdl.runtime.arrays import Array, Floats, Ints, floats
+from msdl.runtime.progress import share
 from msdl.runtime.threads import ordered_map, spans
 
 _SIZE, _MARGIN = 11, 5
@@ -22,7 +23,8 @@ _BATCH = 1024
 
 
 def denoise(noisy: Floats, sigma: float, settings: PlowDenoising, model: None = None) -> Floats:
-    first = _filter(noisy, noisy, sigma, 0.75 * sigma**2, sigma**2, settings)
+    with share(1 if sigma < 10 else 0.5):
+        first = _filter(noisy, noisy, sigma, 0.75 * sigma**2, sigma**2, settings)
     if sigma < 10:
         return first
     detail = (2 * first[:-1, :-1] - first[:-1, 1:] - first[1:, :-1]) / 6**0.5
@@ -66,10 +68,11 @@ def _clusters(guide: Floats, settings: PlowDenoising) -> tuple[Array, Array]:
     labels = np.zeros((len(guide) - _SIZE + 1, guide.shape[1] - _SIZE + 1), np.uint8)
     drawn = np.sort(random.choice(labels.size, min(settings.patches, labels.size), replace=False))
     parts = (np.divmod(drawn[span], labels.shape[1]) for span in spans(len(drawn), _BATCH))
-    examples = np.concatenate(list(ordered_map(lambda places: features(*places), parts)))
-    centred = examples - examples.mean(axis=0)
-    axes = floats(np.linalg.eigh(centred.T @ centred)[1][:, -_FEATURES:])
-    centres, _ = kmeans(examples @ axes, settings.clusters, 100, random)
+    with share(len(drawn) / (len(drawn) + labels.size / 3)):
+        examples = np.concatenate(list(ordered_map(lambda places: features(*places), parts)))
+        centred = examples - examples.mean(axis=0)
+        axes = floats(np.linalg.eigh(centred.T @ centred)[1][:, -_FEATURES:])
+        centres, _ = kmeans(examples @ axes, settings.clusters, 100, random)
 
     def label_band(band: slice) -> Array:
         rows, columns = Grid.one_in(settings.one_in).positions(guide.shape, _SIZE, band)
@@ -97,7 +100,8 @@ def _filter(
     """One pass. The guide gives clusters and matches; the patches filtered are always noisy."""
     boosted = guide is noisy and variance >= 400
     noisy, guide = np.pad(noisy, _MARGIN, "symmetric"), np.pad(guide, _MARGIN, "symmetric")
-    labels, moments = _clusters(guide, settings)
+    with share(0.5):
+        labels, moments = _clusters(guide, settings)
     moments /= np.maximum(moments[:, -1:, -1:], 1)
     shifts = moments[:, -1, :-1]
     powers, axes = np.linalg.eigh(moments[:, :-1, :-1] - shifts[:, :, None] * shifts[:, None])

@@ -36,6 +36,7 @@ class Method:
     max_megapixels: float = 64
     min_side: int = 16
     pretraining_minutes: int = 15
+    adaptation_megapixels: float = 0  # it could denoise this many in the time that it adapts
     wiener: bool = False  # it ends in a non-local Wiener filter, which leaves strong signal alone
 
     @property
@@ -83,6 +84,7 @@ _ALL = (
         "K-SVD (Elad and Aharon)",
         _stages("ksvd", learn=s.KsvdLearning, denoise=s.OmpDenoising),
         seconds=10,
+        adaptation_megapixels=0.8,
     ),
     Method(
         "epll",
@@ -116,6 +118,7 @@ _ALL = (
         "a union of learnt transforms (Wen et al.)",
         _stages("octobos", learn=s.OctobosLearning, denoise=s.OctobosFitting),
         seconds=60,
+        adaptation_megapixels=0.6,
     ),
     Method(
         "multiscale-ksvd",
@@ -129,6 +132,7 @@ _ALL = (
         ),
         seconds=80,
         min_side=20,
+        adaptation_megapixels=0.6,
     ),
     Method(
         "hierarchical",
@@ -141,6 +145,7 @@ _ALL = (
             denoise=s.HierarchicalDenoising,
         ),
         seconds=80,
+        adaptation_megapixels=0.12,
     ),
     Method(
         "remd",
@@ -148,6 +153,7 @@ _ALL = (
         "robust EMD, IMF dictionary and tolerance dictionary (Chen et al.)",
         _stages("remd", learn=s.RemdLearning, decompose=s.Decomposition, denoise=s.RemdDenoising),
         seconds=10,
+        adaptation_megapixels=15,
     ),
     Method(
         "hybrid",

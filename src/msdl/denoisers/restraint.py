@@ -11,6 +11,7 @@ import numpy as np
 from msdl.dictionaries.dct import dct_matrix
 from msdl.runtime.arrays import Array, Floats, floats
 from msdl.runtime.errors import InputError
+from msdl.runtime.progress import share
 from msdl.runtime.threads import spans
 
 _SIDE = 8
@@ -40,20 +41,21 @@ def _removed(denoise: Callable[[Floats], Floats], noisy: Floats, sigma: float) -
     return removed
 
 
-def _doubtful(noisy: Floats, removed: Floats, sigma: float) -> tuple[Array, float]:
-    """Blocks that are steep, or that lost more than their small DCT coefficients hold.
+def _small_coefficients(noisy: Floats, sigma: float) -> Array:
+    """Their share of each block's DCT, band by band."""
+    transform = floats(np.kron(*[dct_matrix(_SIDE)] * 2).T)
+    bands = (_blocks(noisy, rows) / sigma for rows in spans(len(noisy), _SIDE))
+    return np.array([(np.abs(blocks @ transform) < 2).mean(axis=1) for blocks in bands])
 
-    Also returns the share of small coefficients in the whole image.
-    """
-    shares = []
-    transform, doubtful = floats(np.kron(*[dct_matrix(_SIDE)] * 2).T), np.empty(noisy.shape, bool)
-    for rows in spans(len(noisy), _SIDE):
+
+def _doubtful(noisy: Floats, removed: Floats, sigma: float, shares: Array) -> Array:
+    """Blocks that are steep, or that lost more than their `shares` of small coefficients hold."""
+    doubtful = np.empty(noisy.shape, bool)
+    for rows, small in zip(spans(len(noisy), _SIDE), shares, strict=True):
         blocks, energy = _blocks(noisy, rows) / sigma, np.square(_blocks(removed, rows) / sigma)
-        small = (np.abs(blocks @ transform) < 2).mean(axis=1)
         found = (energy.mean(axis=1) > _MOST * small**2) | (blocks.std(axis=1) > _STEEP)
         doubtful[rows] = found.repeat(_SIDE)[: noisy.shape[1]]
-        shares.append(small.mean())
-    return doubtful, float(np.mean(shares))
+    return doubtful
 
 
 def noise_in(
@@ -64,12 +66,16 @@ def noise_in(
     Unless the method is `trusted`, a wide, rough or doubtful image gets a second run.
     That gives the scale of least expected error, by Monte Carlo SURE (Ramani, Blu and Unser 2008).
     """
-    removed = _removed(denoise, noisy, sigma)
     if trusted:
-        return removed
-    (doubtful, small), energies = _doubtful(noisy, removed, sigma), np.square(removed)
+        return _removed(denoise, noisy, sigma)
+    small = _small_coefficients(noisy, sigma)
+    risky = small.mean() < _ROUGH or np.ptp(noisy) > _WIDE * sigma
+    # Only the first run shows whether other images need a second. Few do, so little is kept for it.
+    with share(0.5 if risky else 0.9):
+        removed = _removed(denoise, noisy, sigma)
+    doubtful, energies = _doubtful(noisy, removed, sigma, small), np.square(removed)
     at_stake = energies.sum(where=doubtful, dtype=float) > _TOLERATED * energies.sum(dtype=float)
-    if at_stake or small < _ROUGH or np.ptp(noisy) > _WIDE * sigma:
+    if risky or at_stake:
         probe = np.random.default_rng(1_000_003).standard_normal(noisy.shape, np.float32)
         change = _removed(denoise, noisy + np.float32(_PROBE * sigma) * probe, sigma) - removed
         change *= probe * np.float32(sigma / _PROBE)

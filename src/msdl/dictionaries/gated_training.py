@@ -11,6 +11,7 @@ from msdl.dictionaries.gated import Scale, Tensor, correction, noise_level, step
 from msdl.patches.aggregation import add_patches
 from msdl.patches.extraction import extract
 from msdl.runtime.arrays import Arrays, Floats, Ints
+from msdl.runtime.progress import steps
 
 CROP = 56
 _BATCH = 6
@@ -64,12 +65,15 @@ def _refine(model: dict[str, Tensor], noisy: Tensor, estimate: Tensor, level: Te
 
 
 def train(
-    start: Arrays, examples: Sequence[tuple[float, Floats]], steps: int, random: np.random.Generator
+    start: Arrays,
+    examples: Sequence[tuple[float, Floats]],
+    rounds: int,
+    random: np.random.Generator,
 ) -> Arrays:
     """An example is a sigma, and a stack of a clean image, its noisy copy and a first estimate."""
     model = {name: torch.tensor(weights, requires_grad=True) for name, weights in start.items()}
     optimiser = torch.optim.Adam(model.values(), betas=(0.9, 0.99), fused=True)
-    for progress in np.arange(steps) / steps:
+    for progress in steps(np.arange(rounds) / rounds):
         optimiser.param_groups[0]["lr"] = _RATE * np.interp(
             progress, [0, 0.02, 0.3, 1], [0.02, 1, 1, 0]
         )

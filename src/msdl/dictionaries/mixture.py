@@ -11,6 +11,7 @@ import numpy as np
 from msdl.patches.extraction import energies
 from msdl.runtime.arrays import Array, Floats, floats
 from msdl.runtime.compiled import kernel
+from msdl.runtime.progress import share, steps
 from msdl.runtime.simd import WIDE, load_part, store_part
 from msdl.runtime.threads import ordered_map, spans
 
@@ -80,7 +81,7 @@ def _covariances(shares: Array, moments: Array, count: float) -> Array:
     return np.asarray(own + imagined * (typical - own))
 
 
-def fit_mixture(draw: Callable[[], Floats], components: int, steps: int) -> tuple[Array, Array]:
+def fit_mixture(draw: Callable[[], Floats], components: int, rounds: int) -> tuple[Array, Array]:
     """Return the shares and the covariances' upper triangles. `draw` gives fresh patches."""
     patches = draw()
     patches = patches[np.argsort(energies(patches))]
@@ -88,10 +89,11 @@ def fit_mixture(draw: Callable[[], Floats], components: int, steps: int) -> tupl
     contrast = np.cumsum(energies(patches) ** 0.25 + 1, dtype=float)
     groups = np.minimum(components * contrast / contrast[-1], components - 1).astype(int)
     one_hot = np.eye(components, dtype=np.float32)
-    shares, moments = _moments(patches, lambda piece, _: one_hot[groups[piece]])
+    with share(1 / (1 + rounds)):
+        shares, moments = _moments(patches, lambda piece, _: one_hot[groups[piece]])
     shares, moments = shares + 1e-9, moments + 1e-12
     covariances = _covariances(shares, moments, len(patches))
-    for step in range(steps):
+    for step in steps(range(rounds)):
         mixture = Mixture(shares, covariances, _VARIANCE_FLOOR)
 
         def posterior(_: slice, products: Floats, mixture: Mixture = mixture) -> Floats:
@@ -100,7 +102,7 @@ def fit_mixture(draw: Callable[[], Floats], components: int, steps: int) -> tupl
             return floats(odds / odds.sum(axis=1, keepdims=True))
 
         new_shares, new_moments = _moments(draw(), posterior)
-        rate = np.interp(step / steps, [0, 0.5, 0.8, 1], [0.3, 0.2, 0.08, 0.02])
+        rate = np.interp(step / rounds, [0, 0.5, 0.8, 1], [0.3, 0.2, 0.08, 0.02])
         shares += rate * (new_shares + 1e-9 - shares)
         moments += rate * (new_moments - moments)
         covariances = _covariances(shares, moments, len(patches) / rate)

@@ -10,6 +10,7 @@ import numpy as np
 from msdl.patches.extraction import unit_rows
 from msdl.runtime.arrays import Array, Arrays, Floats, floats
 from msdl.runtime.compiled import kernel
+from msdl.runtime.progress import steps
 from msdl.runtime.threads import ordered_map, spans
 from msdl.sparse.pursuit import Pursuit
 
@@ -69,7 +70,7 @@ class Tolerance:
     def learn_with_omp(self, rounds: int, max_atoms: int, max_error: float) -> Arrays:
         """Drive the row sweeps with OMP codes."""
         tolerance, objective = np.eye(self.base.shape[1], dtype=np.float32), []
-        for _ in range(rounds):
+        for _ in steps(range(rounds)):
             atoms = self.base @ tolerance.T
             codes = Pursuit(unit_rows(atoms)).code(self.patches, max_atoms, max_error)
             norms = np.maximum(np.linalg.norm(atoms, axis=1, keepdims=True), 1e-12)
@@ -83,7 +84,9 @@ class Tolerance:
         tolerance = np.eye(self.base.shape[1], dtype=np.float32)
         codes = np.zeros((len(self.patches), len(self.base)), np.float32)
         objective = [self.objective(tolerance, codes @ self.base, 0)]
-        while len(objective) <= rounds and objective[-1] <= 1e9 * objective[0]:
+        for _ in steps(range(rounds)):
+            if not objective[-1] <= 1e9 * objective[0]:  # NaN stops it too
+                break
             atoms, delta = self.base @ tolerance.T, None
             if printed:
                 codes, delta = self._printed_step(tolerance, atoms, codes)

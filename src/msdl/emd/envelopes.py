@@ -7,6 +7,7 @@ from msdl.emd.aggregates import Aggregates, add_prolonged, restrict
 from msdl.emd.bilateral import MARGIN, apply_system, bilateral_weights, framed
 from msdl.emd.coarse import CoarseSolver
 from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.progress import share
 
 # Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
 TETHER = 1e-6
@@ -33,9 +34,13 @@ class EnvelopeSolver:
     def solve(self, image: Floats, marks: Array) -> Floats:
         """Return the two envelopes that pass near the pixels in the two masks."""
         level, (height, width) = image.mean(), image.shape
-        weights = self.weights = bilateral_weights(image, self.spatial, self.tonal, self.weights)
-        pins, aggregates = framed(marks + TETHER), Aggregates.of(image, weights, self.tonal)
-        coarse = CoarseSolver(aggregates, pins, self.smoothness)
+        pins = framed(marks + TETHER)
+        with share(0.1):
+            self.weights = bilateral_weights(image, self.spatial, self.tonal, self.weights)
+        with share(0.2):
+            aggregates = Aggregates.of(image, self.weights, self.tonal)
+        with share(0.2):
+            coarse = CoarseSolver(aggregates, pins, self.smoothness)
         space = aggregates.tiles, aggregates.basis
         del aggregates
         scaling = framed(1 / (marks + self.smoothness))
@@ -48,7 +53,8 @@ class EnvelopeSolver:
             previous, alignment = alignment, _dots(residual, smoothed)
             direction *= alignment / previous
             direction += smoothed
-            apply_system(weights, width, pins, self.smoothness, direction, pushed)
+            with share(0.1):  # how many steps are left is unknown
+                apply_system(self.weights, width, pins, self.smoothness, direction, pushed)
             length = alignment / _dots(direction, pushed)
             pushed *= length
             residual -= pushed

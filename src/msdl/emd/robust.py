@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from msdl.emd.envelopes import EnvelopeSolver, extrema
 from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.progress import share, steps
 
 _PRINTED_WIDTH = 11
 
@@ -39,20 +40,23 @@ class RobustEmd:
         solver, modes, rest = self.solver(), [], image
 
         def sift(candidate: Floats, window: int) -> Floats:
-            for _ in range(self.sifts):
+            for _ in steps(range(self.sifts)):
                 candidate = candidate - solver.solve(candidate, extrema(candidate, window)).mean(
                     axis=0
                 )
                 on_solve()
             return candidate
 
-        for window in map(self.window, range(self.imfs)):
+        costs = [1 if level else 1.6 for level in range(self.imfs)]
+        for window in map(self.window, steps(range(self.imfs), costs)):
             if _turning_points(rest, window).sum(axis=(1, 2)).min() < 2:
                 break
-            mode = sift(rest, window)
+            with share(1 / 3 if self.masking else 1):
+                mode = sift(rest, window)
             mask = masking_signal(mode, window, self.mask_period) if self.masking else None
             if mask is not None:
-                mode = (sift(rest + mask, window) + sift(rest - mask, window)) / 2
+                above, below = (sift(rest + signed, window) for signed in steps([mask, -mask]))
+                mode = (above + below) / 2
             modes.append(mode)
             rest = rest - mode
         return np.array([*modes, rest])

@@ -13,6 +13,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from scipy.spatial import Delaunay, QhullError
 
 from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.progress import share, steps
 
 
 def _symmetry_rows(image: Array) -> Any:
@@ -62,8 +63,9 @@ def _local_mean(image: Array, symmetry: Any, bending: Any) -> Array:
     response = floats(1 / (curvature**2 + fit.sum() / image.size / 2))
 
     def precondition(residual: Array) -> Array:
-        spectrum = fft.dctn(floats(residual).reshape(image.shape), norm="ortho") * response
-        return np.asarray(fft.idctn(spectrum, norm="ortho"), float).ravel()
+        with share(0.002):  # CG takes some hundreds of steps
+            spectrum = fft.dctn(floats(residual).reshape(image.shape), norm="ortho") * response
+            return np.asarray(fft.idctn(spectrum, norm="ortho"), float).ravel()
 
     inverse = LinearOperator(fit.shape, precondition, dtype=float)
     load = fit @ (image - image.mean()).ravel()
@@ -75,7 +77,9 @@ def uoa_decompose(image: Floats, imfs: int, on_solve: Callable[[], None] = lambd
     """Return the modes, one linear solve each, then the residue."""
     modes: list[Array] = []
     rest, bending = image.astype(float), _bending(*image.shape)
-    while len(modes) < imfs and (symmetry := _symmetry_rows(rest)) is not None:
+    for _ in steps(range(imfs)):
+        if (symmetry := _symmetry_rows(rest)) is None:
+            break
         mean = _local_mean(rest, symmetry, bending)
         modes.append(rest - mean)
         rest = mean
