@@ -14,6 +14,10 @@ SECTIONS = {
     "interfaces": "methods:by_interface",
     "large": "methods:large_inputs",
     "quality": "quality:against_the_package",
+    "cameras": "blind:cameras",
+    "white": "blind:white_noise",
+    "clean": "blind:clean_input",
+    "measuring": "blind:cost",
     "planning": "planning:overhead",
 }
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+import msdl
 from msdl.emd.envelopes import TETHER
 
 
@@ -55,3 +56,11 @@ def package_bm3d(noisy, sigma):
     profile = bm3d.BM3DProfile()
     profile.num_threads = 1
     return bm3d.bm3d(noisy, sigma, profile)
+
+
+def anscombe_denoise(counts):
+    """The default method on known Poisson counts, with Mäkitalo and Foi's inverse (2011)."""
+    stable = 2 * np.sqrt(counts + 3 / 8)
+    low, span = stable.min(), np.ptp(stable)
+    d = low + span * msdl.denoise((stable - low) / span, 1 / span, data_range=1)
+    return (d**2 / 4 + 1.5**0.5 * (1 / (4 * d) + 5 / (8 * d**3)) - 11 / (8 * d**2) - 1 / 8).clip(0)

@@ -37,6 +37,14 @@ def test_denoise_writes_the_librarys_result_and_scores_it(command, photo):
     assert f"PSNR {psnr(photo, expected):.2f} dB" in printed
 
 
+def test_strength_reaches_the_library_and_clean_input_is_called_so(command):
+    command("denoise 'in/a b.png' -o out.png --strength 0.5")
+    expected = msdl.denoise(np.array(Image.open("in/a b.png")), strength=0.5)
+    assert np.array_equal(Image.open("out.png"), expected.round())
+    assert "sigma 0 (estimated: no noise)" in command("denoise clean.png -o same.png").out
+    assert np.array_equal(Image.open("same.png"), Image.open("clean.png"))
+
+
 def test_a_reference_of_another_depth_gives_the_same_score(command):
     printed = command("denoise in -o out -m dct --reference clean.png").out
     shallow, deep = map(float, re.findall(r"PSNR (\S+)", printed))
@@ -74,6 +82,7 @@ def test_a_replaced_file_keeps_its_permissions(command, tmp_path, mode):
         ("denoise absent.png -o o.png", "No such file"),
         ("denoise clean.png -o o.png --sigma -3", "not negative"),
         ("denoise clean.png -o o.png --sigma nan", "finite"),
+        ("denoise in -o out --strength 50", "at most 10"),
         ("denoise clean.png -o o.gif", "cannot write"),
         ("denoise clean.png -o o.png -m ksvd --set atms=3", "did you mean 'atoms'"),
         ("denoise clean.png -o o.png --dictionary clean.png", "not a dictionary"),

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from msdl import sparse
-    from msdl.api import decompose, denoise, estimate_sigma, learn
+    from msdl.api import decompose, denoise, estimate_noise, estimate_sigma, learn
 
 __version__ = "0.1.0"
-__all__ = ["decompose", "denoise", "estimate_sigma", "learn", "sparse"]
+__all__ = ["decompose", "denoise", "estimate_noise", "estimate_sigma", "learn", "sparse"]
 
 
 def __getattr__(name: str) -> Any:

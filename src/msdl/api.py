@@ -11,43 +11,48 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from msdl.denoisers import pipeline
+from msdl.denoisers.front import remove_noise
 from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import DEFAULT_METHOD
 from msdl.denoisers.restraint import noise_in
 from msdl.denoisers.settings import Decomposition
 from msdl.denoisers.stored import check_agreement, checked_model
 from msdl.dictionaries.model_file import Model
-from msdl.images.colour import channels_last, colour_channels, grey, opponent_axes
+from msdl.images.colour import channels_last, colour_channels, grey, without_alpha
 from msdl.images.gaps import without_gaps
 from msdl.images.limits import DECOMPOSE_MEGAPIXELS, check_size
 from msdl.images.scale import Scale
-from msdl.noise import estimation
-from msdl.runtime.arrays import Array, floats
+from msdl.noise.measuring import measure
+from msdl.noise.profile import Noise
+from msdl.runtime.arrays import Array, Floats, floats
 from msdl.runtime.errors import InputError, unknown_name
-from msdl.runtime.threads import single_threaded_blas, spans
+from msdl.runtime.threads import single_threaded_blas
 from msdl.runtime.validation import validate
 
-_REACH = 1e5  # sigmas from black; further out float32 cannot hold the noise, and it stays
+_STRONGEST = 10
 _EMDS = {"remd": "remd", "uoa": "uoa", "uoa-emd": "uoa"}
 
 
 def denoise(
     image: ArrayLike,
-    sigma: float | None = None,
+    sigma: float | Noise | None = None,
     method: str | None = None,
     *,
+    strength: float = 1,
     data_range: float | None = None,
     channel_axis: int | None = None,
     dictionary: Model | str | Path | None = None,
     **settings: Any,
 ) -> Array:
-    """Remove white Gaussian noise from a grey or colour image.
+    """Remove the noise from a grey or colour image.
 
     Args:
         image: 2-D, or 3-D with 1 to 4 channels. The last of 2 or 4 is alpha, and passes through,
             as do masked, NaN and infinite values.
-        sigma: the noise's standard deviation in the image's units; estimated if None.
+        sigma: the standard deviation of white Gaussian noise, in the image's units, or what
+            `estimate_noise` returned. If None, the image's own noise is measured.
         method: a name that `msdl methods` lists; by default the dictionary's, or "hybrid".
+        strength: multiplies the noise that is assumed: 0.5 keeps more grain, 2 smooths more.
         data_range: the value of white, black being 0; inferred from the values if None.
         channel_axis: where the channels are, if not last.
         dictionary: what `learn` returned, or the file that it was saved to.
@@ -60,32 +65,66 @@ def denoise(
     Raises:
         InputError: a ValueError that says what is wrong with the input.
     """
-    recipe, start = prepare(method, dictionary, settings)
-    min_side = max(recipe.min_side, pipeline.largest_patch(start))
-    colours, gaps = _colours(image, channel_axis, min_side, recipe.method.max_megapixels)
-    sigma = _estimate(colours, gaps) if sigma is None else _non_negative("sigma", sigma)
-    original = np.asarray(image)
-    result = original.astype(np.float32 if original.dtype == np.float32 else float)
-    usable = without_gaps(colours, gaps, sigma)
-    scale = _scale(usable, sigma, data_range)
-    if sigma and not gaps.all() and (usable != usable[0, 0]).any():
-        if sigma * scale.gain > 4 * 255:
-            raise InputError(
-                f"sigma {sigma:g} is far above this image's range: give it in the image's units"
+    return Denoiser(method, dictionary, settings, strength)(image, sigma, data_range, channel_axis)
+
+
+class Denoiser:
+    """A checked choice of method with its model loaded, for any number of images."""
+
+    def __init__(
+        self,
+        method: str | None,
+        dictionary: Model | str | Path | None,
+        settings: dict[str, Any],
+        strength: float,
+    ) -> None:
+        self.strength = _non_negative("strength", strength)
+        if strength > _STRONGEST:
+            raise InputError(f"strength is a factor of at most {_STRONGEST}; got {strength:g}")
+        self.recipe, self.start = _prepare(method, dictionary, settings)
+        self.min_side = max(self.recipe.min_side, pipeline.largest_patch(self.start))
+
+    def __call__(
+        self,
+        image: ArrayLike,
+        sigma: float | Noise | None,
+        data_range: float | None,
+        channel_axis: int | None = None,
+    ) -> Array:
+        limit = self.recipe.method.max_megapixels
+        colours, gaps = _colours(image, channel_axis, self.min_side, limit)
+        noise = _noise(colours, gaps, sigma)
+        usable = without_gaps(colours, gaps, noise.sigma)
+        scale = _scale(usable, noise.sigma, data_range)
+        original = np.asarray(image)
+        result = original.astype(np.float32 if original.dtype == np.float32 else float)
+        if noise.responses and self.strength:
+            if noise.sigma * scale.gain > 4 * 255:
+                raise InputError(
+                    f"sigma {noise.sigma:g} is far above this image's range: "
+                    "give it in the image's units"
+                )
+            first = min(noise.responses)
+            scale = scale.for_denoising(
+                usable[..., first], noise.sigmas[first], stated=data_range is not None
             )
-        scale = scale.for_denoising(usable, sigma, stated=data_range is not None)
-        channels = channels_last(result, channel_axis)
-        output = channels[..., : 3 if channels.shape[2] > 2 else 1]
-        _denoise_colours(recipe, start, usable, ~gaps, sigma, scale, output)
-    if isinstance(image, np.ma.MaskedArray):
-        return np.ma.array(result, mask=image.mask.copy(), fill_value=image.fill_value)
-    return result
+            output, valid = without_alpha(channels_last(result, channel_axis)), ~gaps
+            remove_noise(self._noise_in, self.min_side, usable, valid, noise, scale, output)
+            if colours.shape[2] == 1:  # grey may be stored as RGB
+                np.copyto(output[..., 1:], output[..., :1], where=valid)
+        if isinstance(image, np.ma.MaskedArray):
+            return np.ma.array(result, mask=image.mask.copy(), fill_value=image.fill_value)
+        return result
+
+    def _noise_in(self, plane: Floats, sigma: float) -> Floats:
+        level = sigma * self.strength
+        method = partial(pipeline.denoise, self.recipe, sigma=level, start=self.start)
+        return noise_in(plane, level, method, trusted=self.recipe.method.wiener)
 
 
-def prepare(
+def _prepare(
     method: str | None, dictionary: Model | str | Path | None, settings: dict[str, Any]
 ) -> tuple[Recipe, dict[str, Array] | None]:
-    """Check a choice of method, and load the model that it starts from."""
     if dictionary is None:
         recipe = Recipe.of(method or DEFAULT_METHOD, settings)
         return recipe, pipeline.starting_model(recipe)
@@ -97,36 +136,14 @@ def prepare(
     return recipe, model.arrays
 
 
-def _denoise_colours(
-    recipe: Recipe,
-    start: dict[str, Array] | None,
-    colours: Array,
-    valid: Array,
-    sigma: float,
-    scale: Scale,
-    output: Array,
-) -> None:
-    """Subtract each opponent channel's noise from `output`, converting a band of rows at a time."""
-    count, bands = colours.shape[2], spans(len(colours), 64)
-    shrink, plane = count**-0.5, np.empty(colours.shape[:2], np.float32)
-    level, limits = sigma * scale.gain * shrink, scale.black + _REACH * sigma * np.array([-1, 1])
-    method = partial(pipeline.denoise, recipe, sigma=level, start=start)
-    valid &= (limits[0] < colours) & (colours < limits[1])
-    for number, axis in enumerate(opponent_axes(count)):
-        centre = 128 if number else 0
-        for rows in bands:
-            plane[rows] = scale.inward(colours[rows].clip(*limits)) @ (axis * shrink) + centre
-        removed = noise_in(plane, level, method, trusted=recipe.method.wiener)
-        for rows in bands:
-            output[rows] -= removed[rows, :, None] * (axis / shrink / scale.gain) * valid[rows]
-        del removed
-    least = colours.min(where=valid, initial=colours.max())
-    np.clip(output, least, colours.max(where=valid, initial=least), out=output, where=valid)
+def estimate_noise(image: ArrayLike, *, channel_axis: int | None = None) -> Noise:
+    """Measure the noise as `denoise` does. Print the result, or pass it as `sigma`."""
+    return measure(*_colours(image, channel_axis, 16, math.inf))
 
 
 def estimate_sigma(image: ArrayLike, *, channel_axis: int | None = None) -> float:
-    """Estimate the standard deviation of white noise, in the image's units."""
-    return _estimate(*_colours(image, channel_axis, 16, math.inf))
+    """Estimate the noise's standard deviation, in the image's units."""
+    return estimate_noise(image, channel_axis=channel_axis).sigma
 
 
 def decompose(
@@ -205,8 +222,7 @@ def _colours(
     colours = colour_channels(channels)
     missing = ~np.isfinite(colours)
     if np.ma.is_masked(image):
-        mask = channels_last(np.ma.getmaskarray(np.asanyarray(image)), channel_axis)
-        mask = mask[..., : 3 if channels.shape[2] > 2 else 1]
+        mask = without_alpha(channels_last(np.ma.getmaskarray(np.asanyarray(image)), channel_axis))
         missing |= mask if mask.shape == missing.shape else mask.any(axis=2, keepdims=True)
     return colours, missing
 
@@ -225,8 +241,11 @@ def _scale(image: Array, sigma: float, data_range: float | None) -> Scale:
     return Scale(0, data_range)
 
 
-def _estimate(colours: Array, missing: Array) -> float:
-    present = [c for c in range(colours.shape[2]) if not missing[..., c].all()]
-    with single_threaded_blas():
-        sigmas = [estimation.estimate_sigma(colours[..., c], missing[..., c]) for c in present]
-    return float(np.mean(np.square(sigmas or [0])) ** 0.5)
+def _noise(colours: Array, missing: Array, given: float | Noise | None) -> Noise:
+    if given is None:
+        return measure(colours, missing)
+    if not isinstance(given, Noise):
+        return Noise.white(_non_negative("sigma", given), colours, missing)
+    if given.channels != colours.shape[2]:
+        raise InputError("the noise and the image are not both grey or both in colour")
+    return given

@@ -45,7 +45,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     denoise.add_argument("-m", "--method", help="see 'msdl methods' (default: hybrid)")
     denoise.add_argument(
-        "-s", "--sigma", type=float, help="noise, in the file's units (default: estimated)"
+        "-s",
+        "--sigma",
+        type=float,
+        help="of white Gaussian noise, in the file's units (default: measure the noise)",
+    )
+    denoise.add_argument(
+        "--strength",
+        type=float,
+        default=1,
+        help="0.5 keeps more grain, 2 smooths more (default: 1)",
     )
     denoise.add_argument("--dictionary", type=Path, help="a file from 'msdl learn'")
     denoise.add_argument(

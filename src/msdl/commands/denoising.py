@@ -18,8 +18,10 @@ from msdl.images.folders import SUFFIXES, images_in
 from msdl.images.limits import check_size
 from msdl.images.picture import Picture, Stack
 from msdl.images.storing import stored
+from msdl.noise.profile import Noise, summary
 from msdl.runtime.arrays import Array
 from msdl.runtime.errors import InputError, about
+from msdl.runtime.progress import steps
 
 
 def denoise(
@@ -28,13 +30,14 @@ def denoise(
     force: bool,
     method: str | None,
     sigma: float | None,
+    strength: float,
     dictionary: Path | None,
     reference: Path | None,
     data_range: float | None,
     settings: dict[str, Any],
 ) -> int:
-    recipe = api.prepare(method, dictionary, settings)[0]
-    chosen = recipe.method
+    denoiser = api.Denoiser(method, dictionary, settings, strength)
+    chosen = denoiser.recipe.method
     files = list(dict.fromkeys(file for path in inputs for file in images_in(path)))
     into_folder = len(files) > 1 or inputs[0].is_dir() or output.is_dir() or not output.suffix
     if into_folder and not output.is_dir() and output.suffix.lower() in SUFFIXES:
@@ -47,24 +50,17 @@ def denoise(
             raise InputError("another input has this name, and both would be written to one file")
         target = output / file.name if into_folder else output
         check_target(target, [*files, *references, dictionary], force)
-        sigmas: list[float] = []
+        found: list[Any] = []
 
         def remove_noise(noisy: Array) -> Array:
-            sigmas.append(api.estimate_sigma(noisy) if sigma is None else sigma)
-            return api.denoise(
-                noisy,
-                sigmas[-1],
-                chosen.name,
-                data_range=data_range,
-                dictionary=dictionary,
-                **settings,
-            )
+            found.append(api.estimate_noise(noisy) if sigma is None else sigma)
+            return denoiser(noisy, found[-1], data_range)
 
         with ExitStack() as closing:
             stack, scores = closing.enter_context(open_stack(file, chosen.max_megapixels)), None
             for number, header in enumerate(stack.headers):
                 with _about_plane(stack, number):
-                    check_size(header.pixels.shape, chosen.max_megapixels, recipe.min_side)
+                    check_size(header.pixels.shape, chosen.max_megapixels, denoiser.min_side)
             if reference:
                 path = reference / file.name if reference.is_dir() else reference
                 with about(path):
@@ -72,7 +68,7 @@ def denoise(
                     scores = Reference(clean, stack, data_range)
             with working(label):
                 write_stack(target, stack, _denoised(stack, remove_noise, scores))
-        parts = [chosen.name, *_extent(stack), _noise(sigmas, estimated=sigma is None)]
+        parts = [chosen.name, *_extent(stack), _noise(found)]
         return f"{file} -> {target}: " + ", ".join(parts + ([scores.summary()] if scores else []))
 
     failures = 0
@@ -93,11 +89,13 @@ def _denoised(
     stack: Stack, remove_noise: Callable[[Array], Array], scores: Reference | None
 ) -> Iterator[Picture]:
     """Each plane is read when it is asked for, and only one layer of it is ever held as floats."""
-    for number in range(len(stack.headers)):
+    sizes = [header.pixels.size for header in stack.headers]
+    for number in steps(range(len(sizes)), sizes):
         with _about_plane(stack, number):
             plane = stack.read(number)
             samples, clean = plane.samples.copy(), scores.layers(number) if scores else []
-            for index, channels in enumerate(plane.layers):
+            widths = [channels.stop - channels.start for channels in plane.layers]
+            for index, channels in enumerate(steps(plane.layers, widths)):
                 if np.ma.count(noisy := plane.layer(channels)):
                     result = remove_noise(noisy)
                     samples[..., channels] = stored(result, plane, channels)
@@ -113,8 +111,7 @@ def _extent(stack: Stack) -> list[str]:
     return [f"{planes} planes"] * (planes > 1) + [f"{bands} bands"] * (len(layers) > 1)
 
 
-def _noise(sigmas: list[float], estimated: bool) -> str:
-    if not sigmas:
+def _noise(found: list[Any]) -> str:
+    if not found:
         return "no data to denoise"
-    ends = dict.fromkeys(f"{end(sigmas):.4g}" for end in (min, max))
-    return f"sigma {' to '.join(ends)}" + " (estimated)" * estimated
+    return summary(found) if isinstance(found[0], Noise) else f"sigma {found[0]:.4g}"

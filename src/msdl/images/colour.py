@@ -26,13 +26,26 @@ def channels_last(image: Array, channel_axis: int | None) -> Array:
     return moved
 
 
+def without_alpha(image: Array) -> Array:
+    """Alpha is the last of 2 or 4 channels."""
+    return image[..., : 3 if image.shape[2] > 2 else 1]
+
+
 def colour_channels(image: Array) -> Array:
-    """Drop alpha, the last of 2 or 4 channels; keep one channel of grey stored as RGB."""
-    if image.shape[2] >= 3 and not all(
-        np.array_equal(image[..., 0], image[..., c], equal_nan=True) for c in (1, 2)
-    ):
-        return image[..., :3]
-    return image[..., :1]
+    """Drop alpha, and keep one channel of grey stored as RGB."""
+    first, *others = np.moveaxis(colours := without_alpha(image), 2, 0)
+    same = all(np.array_equal(first, other, equal_nan=True) for other in others)
+    return colours[..., :1] if same else colours
+
+
+def varied_channels(colours: Array, missing: Array) -> list[int]:
+    """Those whose values are not all one. An empty channel holds no noise, and must get none."""
+    found = []
+    for channel in range(colours.shape[2]):
+        plane, present = colours[..., channel], ~missing[..., channel]
+        if (plane != plane.flat[present.argmax()]).any(where=present):
+            found.append(channel)
+    return found
 
 
 def grey(image: Array) -> Array:
@@ -43,5 +56,5 @@ def grey(image: Array) -> Array:
 
 def opponent_axes(channels: int) -> Array:
     """Orthonormal rows, brightness first, so that white noise stays white."""
-    axes = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]] if channels == 3 else [[1]])
+    axes = np.array([[[1]], [[1, 1], [1, -1]], [[1, 1, 1], [1, 0, -1], [1, -2, 1]]][channels - 1])
     return np.asarray(axes / np.linalg.norm(axes, axis=1, keepdims=True))

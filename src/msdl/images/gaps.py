@@ -7,7 +7,7 @@ from msdl.runtime.arrays import Array
 _FAINT = 1e-3  # a weight below which the next coarser scale takes over
 
 
-def _thinned(image: Array) -> Array:
+def thinned(image: Array) -> Array:
     """A regular sample of about a million pixels, which is plenty for a quantile."""
     step = int((image.size / 1e6) ** 0.5) + 1
     return image[::step, ::step]
@@ -22,7 +22,7 @@ def _spikes(plane: Array, sigma: float) -> tuple[Array, Array, Array]:
 
     One such pixel would outweigh all others in whatever a method learns from the image.
     """
-    low, high = np.percentile(_thinned(plane).astype(float), [0.5, 99.5])
+    low, high = np.percentile(thinned(plane).astype(float), [0.5, 99.5])
     span = high - low + 5 * sigma
     rows, columns = np.nonzero((plane < low - span / 2) | (plane > high + span / 2))
     down, across = np.mgrid[-1:2, -1:2].reshape(2, 9)

@@ -31,7 +31,7 @@ class Scale(NamedTuple):
                 return cls(0, white)
         return cls(low, high - low or 1)
 
-    def for_denoising(self, image: Array, sigma: float, stated: bool) -> "Scale":
+    def for_denoising(self, plane: Array, sigma: float, stated: bool) -> "Scale":
         """Keep a stated or usual range if it puts sigma among the levels that methods are made for.
 
         Otherwise the range says nothing: one star can set it. Give the image's typical block the
@@ -40,7 +40,7 @@ class Scale(NamedTuple):
         usual = stated or (self.black == 0 and self.span in _USUAL_RANGES)
         if usual and sigma * self.gain >= _LEVELS[0]:
             return self
-        blocks = sliding_window_view(image[..., 0], (8, 8))[::8, ::8]
+        blocks = sliding_window_view(plane, (8, 8))[::8, ::8]
         sample = blocks[:: len(blocks) // 100 + 1, :: blocks.shape[1] // 100 + 1].astype(float)
         middle = float(np.median(sample))
         bounded = (sample.clip(middle - 1e9 * sigma, middle + 1e9 * sigma) - middle) / sigma

@@ -1,1 +1,1 @@
-"""Noise: drawing it, and estimating it."""
+"""Noise: drawing it, measuring it, and reducing it to white noise."""

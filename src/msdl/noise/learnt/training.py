@@ -1,0 +1,49 @@
+"""Training the network. It needs PyTorch."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import torch
+
+from msdl.noise.learnt.examples import Example
+from msdl.noise.learnt.network import Tensor, initial_model, predict
+from msdl.runtime.arrays import Arrays
+
+_BATCH = 64
+_RATE = 4e-3
+
+
+def _batches(examples: Iterable[Example], random: np.random.Generator) -> Iterator[list[Tensor]]:
+    """Without end. The examples of a batch have as many tiles as each other."""
+    groups = defaultdict(list)
+    for example in examples:
+        groups[len(example.features)].append(example)
+    alike = list(groups.values())
+    sizes = np.array([len(group) for group in alike])
+    while True:
+        group = alike[random.choice(len(alike), p=sizes / sizes.sum())]
+        chosen = [group[index] for index in random.integers(len(group), size=_BATCH)]
+        yield [torch.from_numpy(np.array(part)) for part in zip(*chosen, strict=True)]
+
+
+def _loss(model: dict[str, Tensor], features: Tensor, log_sigmas: Tensor, kinds: Tensor) -> Tensor:
+    logits, logs = predict(model, features.float())
+    error = ((logs - log_sigmas.nan_to_num()) * log_sigmas.isfinite()).abs().mean()
+    return 3 * error + torch.nn.functional.cross_entropy(logits, kinds, label_smoothing=0.01)
+
+
+def train(examples: list[Example], steps: int, random: np.random.Generator) -> Arrays:
+    """Muon (Jordan et al. 2024) with a rate that falls to zero."""
+    start = initial_model(examples[0].features.shape[1], random)
+    model = {name: torch.tensor(weights, requires_grad=True) for name, weights in start.items()}
+    optimiser = torch.optim.Muon(model.values(), weight_decay=0.1, adjust_lr_fn="match_rms_adamw")
+    batches = _batches(examples, random)
+    for progress in np.arange(steps) / steps:
+        optimiser.param_groups[0]["lr"] = _RATE * np.interp(progress, [0, 0.02, 1], [0.02, 1, 0])
+        losses = _loss(model, *next(batches)) + _loss(model, *next(batches))
+        optimiser.zero_grad()
+        losses.backward()
+        torch.nn.utils.clip_grad_norm_(model.values(), 1.0)
+        optimiser.step()
+    return {name: weights.detach().numpy().astype(np.float16) for name, weights in model.items()}
