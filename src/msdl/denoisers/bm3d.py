@@ -10,7 +10,7 @@ from msdl.dictionaries.dct import dct_matrix
 from msdl.patches.aggregation import Estimates, aggregate
 from msdl.patches.extraction import extract
 from msdl.patches.grid import Grid
-from msdl.patches.matching import Matcher, Matches
+from msdl.patches.grouping import Groups, Search, group_finder
 from msdl.runtime.aligned import aligned_zeros
 from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
@@ -50,41 +50,38 @@ def denoise(noisy: Floats, sigma: float, settings: Bm3dDenoising, model: None = 
     else:
         first, second = _Stage(_bior15(), 4, 32, 25000), _Stage(dct_matrix(11), 6, 32, 3500)
     threshold = auto(settings, "threshold", 2.7 if sigma <= 40 else 2.8) * sigma
-    matcher = Matcher(noisy, len(first.transform), settings.radius)
     with share(0.4):
-        basic = _filter(noisy, matcher, first, threshold)
-    matcher = Matcher(basic, len(second.transform), settings.radius)
-    return _filter(noisy, matcher, second, sigma, basic)
+        basic = _filter(noisy, first, settings.radius, threshold)
+    return _filter(noisy, second, settings.radius, sigma, basic)
 
 
 def _filter(
-    noisy: Floats, matcher: Matcher, stage: _Stage, level: float, pilot: Floats | None = None
+    noisy: Floats, stage: _Stage, radius: int, level: float, pilot: Floats | None = None
 ) -> Floats:
     """Threshold groups at `level` or, given a pilot, Wiener-filter them at that noise level."""
-    size = matcher.size
+    size = len(stage.transform)
+    search = Search(size, stage.step, radius, stage.group, stage.bound)
+    find = group_finder(noisy if pilot is None else pilot, search)
     square = np.kron(stage.transform, stage.transform)
     forward, inverse = floats(square.T), floats(np.linalg.inv(square).T)
 
     def estimate(rows: Ints, columns: Ints) -> Estimates:
-        matches = matcher.nearest(rows, columns, stage.group)
-        sizes, rows, columns = _groups(matches, stage.bound * size**2)
+        sizes, rows, columns = _trimmed(find(rows, columns))
         spectra = extract(noisy, rows, columns, size) @ forward
         guide = spectra if pilot is None else extract(pilot, rows, columns, size) @ forward
         weights = _shrink(spectra, guide, sizes, np.float32(level), pilot is not None)
         return Estimates(spectra @ inverse, rows, columns, weights=np.repeat(weights, sizes))
 
     grid, window = Grid.square(stage.step), floats(np.kaiser(size, 2))
-    sums = aggregate(
-        noisy.shape, size, grid, estimate, window=window, reach=matcher.radius, batch=48
-    )
+    sums = aggregate(noisy.shape, size, grid, estimate, window=window, reach=radius, batch=48)
     return sums.average()
 
 
-def _groups(matches: Matches, bound: float) -> tuple[Ints, Ints, Ints]:
+def _trimmed(groups: Groups) -> tuple[Ints, Ints, Ints]:
     """Keep the matches under the bound, cut down to a power of two."""
-    sizes = 1 << np.log2((matches.distances <= bound).sum(axis=1)).astype(np.int64)
-    kept = np.arange(matches.rows.shape[1]) < sizes[:, None]
-    return sizes, matches.rows[kept], matches.columns[kept]
+    sizes = 1 << np.log2(groups.close).astype(np.int64)
+    kept = np.arange(groups.rows.shape[1]) < sizes[:, None]
+    return sizes, groups.rows[kept], groups.columns[kept]
 
 
 @inlined

@@ -9,6 +9,7 @@ from msdl.images.scale import Scale
 from msdl.noise.profile import Noise, stable_axes
 from msdl.noise.response import Response
 from msdl.noise.whitening import correlated_noise_in
+from msdl.patches.grouping import SharedGroups
 from msdl.runtime.arrays import Array, Floats
 from msdl.runtime.progress import steps
 from msdl.runtime.threads import spans
@@ -31,6 +32,7 @@ def remove_noise(
     medians = {c: np.median(thinned(colours[..., c]).astype(float)) for c in noise.responses}
     brightness = scale.inward(np.mean(list(medians.values())))
     level = noise.sigma * scale.gain / len(medians) ** 0.5
+    groups = SharedGroups(plane.size, len(medians))
 
     def stable(rows: slice, channel: int) -> Array:
         stabilise = noise.responses[channel].stabilise
@@ -43,10 +45,11 @@ def remove_noise(
         for rows in bands:
             mixed = sum(weight * stable(rows, c) for c, weight in weights.items())
             plane[rows] = level * mixed + (128 if number else brightness)
-        if noise.correlated:
-            removed = correlated_noise_in(plane, spectrum, white_noise_in, min_side)
-        else:
-            removed = white_noise_in(plane, float(spectrum[0]))
+        with groups.plane():
+            if noise.correlated:
+                removed = correlated_noise_in(plane, spectrum, white_noise_in, min_side)
+            else:
+                removed = white_noise_in(plane, float(spectrum[0]))
         for rows in bands:
             for c, weight in weights.items():
                 total = (output[rows, :, c] if number else 0) + removed[rows] * (weight / level)

@@ -11,7 +11,7 @@ from msdl.dictionaries.gated import SIGMA_RANGE, correction, initial_model, nois
 from msdl.patches.aggregation import Estimates, aggregate
 from msdl.patches.extraction import dihedral, energies, extract, remove_means
 from msdl.patches.grid import Grid
-from msdl.patches.matching import Matcher
+from msdl.patches.grouping import Search, group_finder
 from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.errors import InputError
 from msdl.runtime.progress import share, steps
@@ -87,10 +87,11 @@ def _nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
 
     With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1.
     """
-    matcher, ridge = Matcher(pilot, _SIZE, _RADIUS), _RIDGE * (_SIZE * float(sigma)) ** 2
+    find = group_finder(pilot, Search(_SIZE, _STEP, _RADIUS, _GROUP))
+    ridge = _RIDGE * (_SIZE * float(sigma)) ** 2
 
     def estimate(rows: Ints, columns: Ints) -> Estimates:
-        matches = matcher.nearest(rows, columns, _GROUP)
+        matches = find(rows, columns)
         places = matches.rows.ravel(), matches.columns.ravel()
         guides, patches = (
             extract(v, *places, _SIZE).reshape(len(rows), -1) for v in (pilot, noisy)
