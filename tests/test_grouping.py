@@ -40,6 +40,16 @@ def test_a_later_plane_gets_the_groups_of_the_same_search_and_no_other(search, p
     assert np.array_equal(found(second, search), alone)
 
 
+def test_a_large_image_keeps_only_its_last_two_guides():
+    first, second = with_noise(np.zeros((2, 30, 30)), 1)
+    searches, shared = [Search(size, 3, 5, 8) for size in (6, 7, 8)], SharedGroups(10**9, 3)
+    with shared.plane():
+        groups = [found(first, search) for search in searches]
+    with shared.plane():
+        again = [found(second, search) for search in searches]
+    assert list(map(np.array_equal, groups, again)) == [False, True, True]
+
+
 @pytest.mark.parametrize("method", ["bm3d", "hybrid"])
 def test_matching_on_brightness_gives_cleaner_colour(method, monkeypatch):
     noisy = with_noise(CLEAN, 25)
@@ -53,8 +63,8 @@ def test_neither_threads_nor_the_way_of_keeping_groups_change_the_result(monkeyp
     spectra = np.array([[1, 1.5, 2], [0.5, 1, 2], [6, 6, 6]])
     noise = Noise(3, dict.fromkeys(range(3), Response.even(20)), spectra)
     noisy = with_noise(CLEAN, 20)
-    usual = msdl.denoise(noisy, noise, data_range=255)
+    usual = msdl.denoise(noisy, noise, "bm3d", data_range=255)
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    assert np.array_equal(msdl.denoise(noisy, noise, data_range=255), usual)
+    assert np.array_equal(msdl.denoise(noisy, noise, "bm3d", data_range=255), usual)
     monkeypatch.setattr(grouping, "_MOST_TABULATED", 0)
-    assert np.array_equal(msdl.denoise(noisy, noise, data_range=255), usual)
+    assert np.array_equal(msdl.denoise(noisy, noise, "bm3d", data_range=255), usual)

@@ -37,8 +37,8 @@ Finder = Callable[[Ints, Ints], Groups]
 class SharedGroups:
     """The searches made in one image's brightness, which is its first plane.
 
-    A small image's groups are kept. A large one's are matched again in the same guides, which
-    gives the same groups from 4 bytes a pixel for each search, against up to 7.
+    A small image's groups are kept, at up to 7 bytes a pixel for each search. A large one's are
+    matched again in the same guides, at 4, and only for the two last and cleanest at each size.
     """
 
     def __init__(self, pixels: int, planes: int) -> None:
@@ -70,6 +70,8 @@ def group_finder(guide: Floats, search: Search) -> Finder:
     if not (shared and shared.filling):
         return find
     if not shared.tabulating:
+        for older in [other for other in shared.finders if other[0] == guide.shape][:-1]:
+            del shared.finders[older]
         shared.finders[key] = find
         return find
     shape = [_index(side - search.size, search.step) + 1 for side in guide.shape]
