@@ -131,7 +131,7 @@ def test_an_edit_in_the_package_changes_just_what_reaches_it(source, write):
 
     assert changed_by("denoisers/bm3d.py", "3000", "3001") == [1, 1, 0, 0, 1, 1, 0]
     assert changed_by("denoisers/settings.py", "Field(19,", "Field(9,") == [1, 1, 0, 0, 1, 1, 0]
-    assert changed_by("denoisers/ksvd.py", "keep=0", "keep=1") == [0, 0, 1, 0, 0, 1, 0]
+    assert changed_by("dictionaries/ksvd.py", "keep=0", "keep=1") == [0, 0, 1, 0, 0, 1, 0]
     assert changed_by("images/picture.py", "(5, 6, 7, 8)", "(5, 6)") == [0] * 6 + [1]
     assert changed_by("images/bitmaps.py", "level=3", "level=4") == [0] * 7
     for message in ("empty file", "save its pages as", "cannot be read: "):

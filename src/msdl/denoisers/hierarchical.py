@@ -15,6 +15,7 @@ from msdl.denoisers.settings import (
 )
 from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.hierarchical import Layout, dct_start, statistics, update_atoms
+from msdl.dictionaries.online import BATCH, learn_online
 from msdl.dictionaries.quadtree import quadtree
 from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import dihedral, energies, patch_count, sample, unit_rows
@@ -26,8 +27,6 @@ from msdl.sparse.cholesky import refit
 from msdl.sparse.tree import Tree
 from msdl.sparse.tree_coder import TreeCoder
 
-_GENERIC_BATCH = 1000
-_FORGETTING = 0.9
 _KEPT = 0.4  # share of the old statistics at each round of adaptation
 _PULL = 2000  # towards the generic atoms, in units of sigma^2
 _ROUNDING = np.float32(1e-7)  # for each atom of a Gram matrix; a smaller ridge would drown in it
@@ -72,15 +71,15 @@ def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None 
     if settings.start == "dct":
         return model
     images = [view for image in examples.images for view in dihedral(image)]
-    batches = math.ceil(settings.generic_patches / _GENERIC_BATCH)
-    sums = np.zeros((tree.size, tree.size + atoms.shape[1]), np.float32)
-    for progress in steps(np.linspace(0, 1, batches)):
-        weight = settings.generic_lambda * np.interp(progress, [0, 0.1, 0.5], [3.3, 2, 1])
-        patches = sample(images, layout.size, _GENERIC_BATCH, random)
-        solver_steps = 8 if settings.solver == "admm" else 50
-        sums *= _FORGETTING
-        sums += _measure(model, patches, 0, weight, solver_steps, settings)
-        update_atoms(atoms, layout, sums, settings.update == "joint")
+    solver_steps = 8 if settings.solver == "admm" else 50
+
+    def measure(weight: float) -> Floats:
+        patches = sample(images, layout.size, BATCH, random)
+        return _measure(model, patches, 0, weight, solver_steps, settings)
+
+    batches = math.ceil(settings.generic_patches / BATCH)
+    update = partial(update_atoms, atoms, layout, joint=settings.update == "joint")
+    learn_online(batches, settings.generic_lambda, measure, update)
     return model | {"atoms": unit_rows(atoms)}
 
 
@@ -159,7 +158,7 @@ def _code(
     Zero solves Eq. 4 exactly when the prox of D'x is zero, which spares many patches.
     """
     correlations = patches @ coder.atoms.T
-    busy = np.flatnonzero(coder.tree.prox(correlations, weight).any(axis=1))
+    busy = np.flatnonzero(coder.tree.shrunk(correlations, weight).any(axis=1))
     solve = partial(coder.admm, penalty=penalty) if settings.solver == "admm" else coder.fista
     return busy, correlations[busy], solve(patches[busy], weight, steps)
 

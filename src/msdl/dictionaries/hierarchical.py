@@ -85,15 +85,20 @@ def update_atoms(atoms: Floats, layout: Layout, sums: Floats, joint: bool) -> No
 
     Eq. 6 fits each scale to the whole patch; `joint` fits it to what the other scales leave.
     """
-    products, targets = sums[:, : len(atoms)], sums[:, len(atoms) :]
     for members, level, _, pixels in layout.blocks():
         others = np.arange(len(atoms)) if joint else np.flatnonzero(layout.levels == level)
-        cell = floats(atoms[:, pixels])
-        for span in spans(len(members), 64):
-            block = members[span]
-            slope = targets[block][:, pixels] - products[block][:, others] @ cell[others]
-            cell[block] = _descend(cell[block], floats(slope), floats(products[block][:, block]))
-        atoms[np.ix_(members, pixels)] = cell[members]
+        update_cell(atoms, sums, members, pixels, others)
+
+
+def update_cell(atoms: Floats, sums: Floats, members: Ints, pixels: Ints, others: Ints) -> None:
+    """Refit `members` on `pixels`, in place, counting only `others` in the fit."""
+    products, targets = sums[:, : len(atoms)], sums[:, len(atoms) :]
+    cell = floats(atoms[:, pixels])
+    for span in spans(len(members), 64):
+        block = members[span]
+        slope = targets[block][:, pixels] - products[block][:, others] @ cell[others]
+        cell[block] = _descend(cell[block], floats(slope), floats(products[block][:, block]))
+    atoms[np.ix_(members, pixels)] = cell[members]
 
 
 @kernel

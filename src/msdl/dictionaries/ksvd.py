@@ -1,10 +1,38 @@
-"""The K-SVD atom update (Aharon et al. 2006), by power steps (Rubinstein et al. 2008)."""
+"""K-SVD (Aharon et al. 2006), its atoms updated by power steps (Rubinstein et al. 2008)."""
 
 import numpy as np
 
 from msdl.patches.extraction import energies, unit_rows
 from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import kernel
+from msdl.runtime.progress import steps
+from msdl.sparse.pursuit import Pursuit
+
+
+def fit_atoms(
+    atoms: Floats,
+    signals: Floats,
+    max_atoms: int,
+    max_error: float,
+    rounds: int,
+    random: np.random.Generator,
+    power_steps: int = 1,
+) -> Array:
+    """Code and update in turn, in place, and return each round's objective.
+
+    That is what the bounds leave free: the count of atoms used, or else the error.
+    """
+    signals = signals[energies(signals) > max_error]  # the others never get an atom
+    objective = []
+    for _ in steps(range(rounds if len(signals) else 0)):
+        codes = Pursuit(atoms).code(signals, max_atoms, max_error)
+        residuals = codes.synthesise(atoms)
+        np.subtract(signals, residuals, out=residuals)
+        order = random.permutation(len(atoms))
+        update_atoms(atoms, residuals, codes.signals(), *codes[1:], order, power_steps)
+        replace_idle(atoms, codes.atoms, signals, residuals, keep=0)
+        objective.append(len(codes.atoms) if max_error else energies(residuals).sum(dtype=float))
+    return np.array(objective, float)
 
 
 def update_atoms(
@@ -34,12 +62,12 @@ def _sweep(
     values: Floats,
     ends: Ints,
     order: Ints,
-    steps: int,
+    power_steps: int,
 ) -> None:
     length = atoms.shape[1]
     for j in order:
         uses = range(np.uint64(ends[j]), np.uint64(ends[j + 1]))
-        for _ in range(steps):
+        for _ in range(power_steps):
             old = atoms[j].copy()
             new = old * np.sum(values[ends[j] : ends[j + 1]] ** 2)
             for k in uses:

@@ -24,6 +24,7 @@ from msdl.runtime.simd import (
     where,
 )
 from msdl.runtime.threads import ordered_map, single_threaded_blas, spans
+from msdl.sparse.arguments import amount, check_lengths, scaled_number, scaled_rows, unscaled, whole
 from msdl.sparse.codes import Codes
 
 if TYPE_CHECKING:
@@ -100,24 +101,28 @@ def omp(
     """
     from scipy.sparse import csr_array
 
-    batch, dictionary = floats(np.atleast_2d(signals)), floats(atoms)
-    if batch.ndim != 2 or dictionary.shape[1:] != batch.shape[1:] or not dictionary.size:
-        raise InputError(
-            f"signals {batch.shape} and atoms {dictionary.shape} must be rows of one length"
-        )
-    if max_atoms is None and max_error is None:
-        raise InputError("give max_atoms, max_error or both")
-    if not ((max_atoms or 0) >= 0 and (max_error or 0) >= 0):
-        raise InputError("max_atoms and max_error must not be negative")
-    norms = np.sqrt(energies(dictionary))
-    if not (np.isfinite(energies(batch)).all() and np.isfinite(norms).all()):
-        raise InputError("signals and atoms must be finite")
+    batch, signal_exponent = scaled_rows("signals", signals)
+    dictionary, atom_exponent = scaled_rows("atoms", atoms)
+    check_lengths(batch, dictionary)
+    bounds = checked_bounds(max_atoms, max_error, len(dictionary), signal_exponent)
     with single_threaded_blas():
         pursuit = Pursuit(unit_rows(dictionary), order_recursive=order_recursive)
-        limit = len(dictionary) if max_atoms is None else max_atoms
-        codes = pursuit.code(batch, limit, max_error or 0)
-    parts = (codes.values / norms[codes.atoms], codes.atoms, codes.starts)
-    return csr_array(parts, shape=(len(batch), len(dictionary)))
+        codes = pursuit.code(batch, *bounds)
+    norms = np.sqrt(energies(dictionary))
+    values = unscaled(floats(codes.values / norms[codes.atoms]), signal_exponent - atom_exponent)
+    return csr_array((values, codes.atoms, codes.starts), shape=(len(batch), len(dictionary)))
+
+
+def checked_bounds(
+    max_atoms: int | None, max_error: float | None, atom_count: int, exponent: int
+) -> tuple[int, float]:
+    """A user's limits, for signals that were divided by 2 ** exponent."""
+    if max_atoms is None and max_error is None:
+        raise InputError("give max_atoms, max_error or both")
+    return (
+        atom_count if max_atoms is None else whole("max_atoms", max_atoms, 0),
+        0 if max_error is None else scaled_number(amount("max_error", max_error), 2 * exponent),
+    )
 
 
 @inlined

@@ -44,7 +44,7 @@ class TreeCoder:
         momentum = 1.0
         for _ in range(steps):
             moved = point + (signals - point @ self.atoms) @ descent
-            previous, codes = codes, self.tree.prox(floats(moved), weight / lipschitz)
+            previous, codes = codes, self.tree.shrunk(floats(moved), weight / lipschitz)
             previous_momentum, momentum = momentum, (1 + (1 + 4 * momentum**2) ** 0.5) / 2
             point = codes + np.float32((previous_momentum - 1) / momentum) * (codes - previous)
         return codes
