@@ -16,7 +16,7 @@ from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import DEFAULT_METHOD
 from msdl.denoisers.restraint import noise_in
 from msdl.denoisers.settings import Decomposition
-from msdl.denoisers.stored import check_agreement, checked_model
+from msdl.denoisers.stored import check_agreement, checked_model, model_of_atoms
 from msdl.dictionaries.model_file import Model
 from msdl.images.colour import channels_last, colour_channels, grey, without_alpha
 from msdl.images.gaps import without_gaps
@@ -41,7 +41,7 @@ def denoise(
     strength: float = 1,
     data_range: float | None = None,
     channel_axis: int | None = None,
-    dictionary: Model | str | Path | None = None,
+    dictionary: Model | str | Path | ArrayLike | None = None,
     **settings: Any,
 ) -> Array:
     """Remove the noise from a grey or colour image.
@@ -55,7 +55,8 @@ def denoise(
         strength: multiplies the noise that is assumed: 0.5 keeps more grain, 2 smooths more.
         data_range: the value of white, black being 0; inferred from the values if None.
         channel_axis: where the channels are, if not last.
-        dictionary: what `learn` returned, or the file that it was saved to.
+        dictionary: what `learn` returned, the file that it was saved to, or for ksvd (the
+            default) and remd a matrix with a flattened square atom in each row.
         settings: the method's settings.
 
     Returns:
@@ -74,7 +75,7 @@ class Denoiser:
     def __init__(
         self,
         method: str | None,
-        dictionary: Model | str | Path | None,
+        dictionary: Model | str | Path | ArrayLike | None,
         settings: dict[str, Any],
         strength: float,
     ) -> None:
@@ -123,12 +124,16 @@ class Denoiser:
 
 
 def _prepare(
-    method: str | None, dictionary: Model | str | Path | None, settings: dict[str, Any]
+    method: str | None, dictionary: Model | str | Path | ArrayLike | None, settings: dict[str, Any]
 ) -> tuple[Recipe, dict[str, Array] | None]:
     if dictionary is None:
         recipe = Recipe.of(method or DEFAULT_METHOD, settings)
         return recipe, pipeline.starting_model(recipe)
-    model = checked_model(dictionary if isinstance(dictionary, Model) else Model.load(dictionary))
+    if isinstance(dictionary, str | Path):
+        dictionary = Model.load(dictionary)
+    elif not isinstance(dictionary, Model):
+        dictionary = model_of_atoms(dictionary, method)
+    model = checked_model(dictionary)
     recipe = Recipe.of(method or model.method, settings)
     if recipe.method.name != model.method:
         raise InputError(f"this dictionary is for {model.method}, not {recipe.method.name}")

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from msdl.denoisers.recipe import Recipe, stages_for
 from msdl.denoisers.registry import find_method
 from msdl.dictionaries.model_file import Model
 from msdl.runtime.arrays import Array, Arrays, floats
 from msdl.runtime.errors import InputError, about
+from msdl.sparse.arguments import real_array
 
 
 def _require(holds: Any, name: str, what: str) -> None:
@@ -125,6 +127,34 @@ _CHECKS: dict[str, Callable[[Arrays], dict[str, Any]]] = {
     "epll": _mixture,
     "hybrid": _gated,
 }
+
+
+def model_of_atoms(atoms: ArrayLike, method: str | None) -> Model:
+    """A bare matrix as a model, which is yet to be checked."""
+    name = find_method(method or "ksvd").name
+    if _CHECKS.get(name) not in (_flat, _adjusted):
+        raise InputError(f"a matrix of atoms is for ksvd or remd, not {name}")
+    matrix = real_array("a dictionary", atoms)
+    if matrix.ndim != 2:
+        raise InputError(
+            f"a dictionary has a flattened patch in each row; got shape {matrix.shape}"
+        )
+    if _transposed(matrix):
+        raise InputError(
+            f"a dictionary of shape {matrix.shape} seems to have atoms as columns: "
+            "transpose it or, if they are its rows, give them unit norm"
+        )
+    return Model(name, {}, {"atoms": matrix})
+
+
+def _transposed(matrix: Array) -> bool:
+    """64 x 256 could be either way round, but few dictionaries are undercomplete."""
+    count, length = matrix.shape
+    unit_columns, unit_rows = (
+        np.allclose(np.hypot.reduce(matrix, axis, float), 1, atol=0.01) for axis in (0, 1)
+    )
+    square = count > 1 and math.isqrt(count) ** 2 == count
+    return square and not unit_rows and (count < length or (count == length and unit_columns))
 
 
 def checked_model(model: Model) -> Model:

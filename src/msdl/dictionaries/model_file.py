@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from msdl.runtime.archives import read_arrays, write_arrays
-from msdl.runtime.arrays import Arrays
+from msdl.runtime.arrays import Array, Arrays
 from msdl.runtime.errors import InputError
 
 FORMAT_VERSION = 1
@@ -22,6 +22,13 @@ class Model:
     method: str
     settings: dict[str, Any]
     arrays: Arrays
+
+    @property
+    def atoms(self) -> Array:
+        """The dictionary, with a flattened square patch in each row."""
+        if [name for name in self.arrays if name.startswith("atoms")] != ["atoms"]:
+            raise InputError(f"this {self.method} model has no single matrix of atoms: see .arrays")
+        return self.arrays["atoms"]
 
     def save(self, path: str | Path) -> None:
         header = {
