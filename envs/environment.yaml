@@ -12,6 +12,7 @@ dependencies:
   - pandas=3.0.6
   - pillow=12.3.0
   - platformdirs=4.13.0
+  - psutil=7.2.2
   - pydantic=2.14.1
   - pyyaml=6.0.3
   - requests=2.34.2

@@ -131,3 +131,12 @@ def test_scores_of_a_shifted_constant_follow_their_closed_forms():
     scores = quality(np.full((16, 16), 100), np.full((16, 16), 110))
     ssim = (2 * 100 * 110 + 2.55**2) / (100**2 + 110**2 + 2.55**2)
     assert scores == pytest.approx({"psnr": 20 * np.log10(25.5), "ssim": ssim})
+
+
+def test_a_named_variant_is_its_settings_and_yields_to_given_ones(photo):
+    noisy = with_noise(photo[:32, :32], 15)
+    named = msdl.denoise(noisy, 15, "hierarchical", variant="no-refit", rounds=0, restore=True)
+    spelt = msdl.denoise(noisy, 15, "hierarchical", refit=False, coding_lambda=2.2, rounds=0)
+    np.testing.assert_array_equal(named, spelt)
+    with pytest.raises(ValueError, match="did you mean 'no-refit'"):
+        msdl.denoise(noisy, 15, "hierarchical", variant="norefit")

@@ -86,7 +86,7 @@ def test_sweep_statistics_agree_with_scipy_and_pair_common_cells_only():
     first, second = np.random.default_rng(0).normal([[30], [31]], 0.2, (2, 6))
     second[0] = np.nan
     scores = pd.DataFrame({"image": [*"abcdef"] * 2, "variant": np.repeat(["x", "y"], 6)}).assign(
-        psnr=[*first, *second], method="m", sigma=9, seed=0, ssim=0.9, seconds=1
+        psnr=[*first, *second], method="m", noise="gaussian", sigma=9, seed=0, ssim=0.9, seconds=1
     )
     summary = summarise(scores, [])
     assert summary["n"].tolist() == [6, 5]

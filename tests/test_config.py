@@ -59,7 +59,7 @@ def test_a_config_saved_on_windows_with_numbers_in_any_spelling(load):
 def test_a_folders_name_stays_text(load, tmp_path, name):
     blank_images(tmp_path / name, ["a.png"])
     for study in (load(GRID.replace("camera", name)), load(GRID, f"images={name}")):
-        assert study.swept_images[0].file == f"{name}/a.png"
+        assert study.sets.find(study.config.images, "images")[0].file == f"{name}/a.png"
 
 
 def test_a_users_settings_arrive_as_typed_from_a_file_and_from_the_command_line(load):
@@ -199,3 +199,91 @@ def test_a_changed_study_says_so_in_its_labels_and_captions(load):
     assert changed.note("chen") == "Changed from the paper study: remd with sifts=2; corpus."
     assert changed.note("shen") == "Changed from the paper study: corpus; shen.images."
     assert changed.study.labels("hierarchical", "default", "house")["variants"] == ["corpus=boat"]
+
+
+def methods(load, text):
+    return load(GRID.replace("dct", text))
+
+
+def test_a_named_variant_sets_coupled_settings_and_others_are_swept_on_it(load):
+    tree = "{method: hierarchical, branching: [64, 2, 2], node_atoms: [1, 1, 1], rounds: [2, 4]}"
+    study = methods(load, f"{{deep: {tree}, hierarchical: }}")
+    assert [variant for _, variant in study.points] == ["deep,rounds=2", "deep,rounds=4", "default"]
+    stages = study.dump("hierarchical", "deep,rounds=4")
+    assert (stages["pretrain"]["node_atoms"], stages["adapt"]["rounds"]) == ([1, 1, 1], 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "variant", "weight"),
+    [
+        ("shen-literal", "shen-literal", 2.2),
+        ("{literal: {method: hierarchical}}", "literal", 2.2),
+        ("{hierarchical: {variant: literal}}", "literal", 2.2),
+        ("{hierarchical: {variant: literal, coding_lambda: 3}}", "literal,coding_lambda=3", 3),
+        ("{mine: {method: hierarchical, variant: no-refit, steps: 3}}", "mine", 2.2),
+        ("{literal: {method: hierarchical, refit: false}}", "literal", None),
+    ],
+)
+def test_shipped_variants_are_asked_for_by_name(load, text, variant, weight):
+    study = methods(load, text)
+    assert list(study.points) == [("hierarchical", variant)]
+    denoising = study.dump("hierarchical", variant)["denoise"]
+    assert (denoising["refit"], denoising["coding_lambda"]) == (False, weight)
+
+
+def test_a_trees_depth_can_be_swept(load):
+    study = methods(load, "{hierarchical: {branching: [[256], [128, 2], [64, 2, 2]]}}")
+    shapes = [study.dump(*point)["pretrain"]["node_atoms"] for point in study.points]
+    assert shapes == [[2], [2, 1], [2, 1, 1]]
+
+
+def test_a_setting_is_swept_where_its_scheme_uses_it(load):
+    for scheme in ("scheme: proximal", "coder: threshold"):
+        assert len(methods(load, f"{{remd: {{alpha: [50, 150], {scheme}}}}}").points) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("methods: {remd: {alpha: [50, 150]}}", "alpha has no effect when scheme is omp and coder"),
+        ("methods: {remd: {mask_period: [1, 2]}}", "when masking is False"),
+        ("methods: {ksvd: {clean_sparsity: [4, 6]}}", "when training is noisy"),
+        ("methods: {hierarchical: {branching: [64], node_atoms: [2, 1]}}", "node_atoms needs as"),
+        ("methods: {hierarchical: {branching: [900, 4]}}", "5400 atoms"),
+        ("methods: {hierarchical: {branching: [8, 2, 2], patch_size: 6}}", "cannot be halved"),
+        ("methods: {litral: {method: hierarchical}}", "did you mean 'literal'"),
+        ("methods: {bm3d: {method: dct, atoms: 64}}", "unlike any method"),
+        ("methods: {ksvd: {variant: chen-tabel}}", "did you mean 'chen-table'"),
+        ("methods: dct\nnoise: pink", "one of gaussian, clipped"),
+        ("methods: dct\npairs: photos", "noisy: PATH"),
+        ("methods: dct\nmetrics: ['a.py:f', 'b.py:f']", "column 'f' already"),
+        ("methods: dct\nmetrics: 'a.py:seed'", "column 'seed' already"),
+    ],
+)
+def test_a_sweep_that_cannot_tell_anything_is_refused_at_once(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(f"images: camera\nsigmas: 10\n{text}")
+
+
+def test_standard_sets_go_by_name_in_any_case_and_a_folder_comes_first(load, tmp_path):
+    names = "[Set12, BSD68, cbsd68, Kodak24, McMaster, PolyU]"
+    groups = load(GRID.replace("camera", names) + "pairs: PolyU").benchmark.groups()
+    assert [len(group["images"]) for group in groups] == [12, 68, 68, 24, 18, 100, 100]
+    assert [(group["set"], group["real"]) for group in groups[-2:]] == [
+        ("polyu", v) for v in (0, 1)
+    ]
+    blank_images(tmp_path / "set12", ["a.png", "b.png"])
+    assert load(GRID.replace("camera", "set12")).benchmark.images == ["a", "b"]
+
+
+def test_pairs_need_a_twin_of_the_same_size(load, tmp_path):
+    config = "methods: dct\npairs: {noisy: shots, clean: means}"
+    blank_images(tmp_path / "shots", ["a.jpg", "b.jpg"])
+    blank_images(tmp_path / "means", ["a.png", "B.png"])
+    assert load(config).benchmark.draws() == ["shots/real/seed0"]
+    Image.new("L", (32, 40)).save(tmp_path / "means/a.png")
+    with pytest.raises(InputError, match="differ in size"):
+        load(config)
+    blank_images(tmp_path / "shots", ["c.jpg"])
+    with pytest.raises(InputError, match=r"c\.jpg' has no file of its name"):
+        load(config)

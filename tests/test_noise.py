@@ -6,10 +6,13 @@ from scipy.fft import dctn
 from scipy.ndimage import gaussian_filter
 from skimage import data
 
+from msdl import estimate_noise
 from msdl.noise.fitting import clipped_moments
+from msdl.noise.known import known_noise
 from msdl.noise.learnt import tiles
 from msdl.noise.learnt.examples import examples
 from msdl.noise.learnt.network import KINDS, SHIPPED, initial_model, predict
+from msdl.noise.models import MODELS, add_noise
 from msdl.noise.profile import Noise, summary
 from msdl.noise.response import Response
 from msdl.noise.sampling import sample
@@ -108,3 +111,16 @@ def test_training_lowers_the_error():
         return np.nanmean(np.abs(np.concatenate([part.ravel() for part in logs])))
 
     assert error(train(drawn, 60, np.random.default_rng(0))) < error(start) / 2
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_each_model_has_its_sigma_at_mid_grey_and_is_known_as_it_is_measured(model):
+    scene = np.float32(np.tile(np.linspace(0, 255, 256), (256, 1)))
+    noisy = add_noise(scene, "ab", 20, 0, model)
+    flat = add_noise(np.full_like(scene, 127.5), "ab", 20, 0, model)
+    assert (flat.mean(), flat.std()) == pytest.approx((127.5, 20), abs=0.6)
+    known, found = known_noise(model, 20, 1), estimate_noise(noisy)
+    assert known.traits == found.traits
+    levels = np.array([40, 128, 215])
+    profiles = (np.outer(n.responses[0].sigma_at(levels), n.spectra[0, :3]) for n in (found, known))
+    np.testing.assert_allclose(*profiles, rtol=0.25 if known.correlated else 0.08)

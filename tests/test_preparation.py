@@ -4,7 +4,7 @@ import tifffile
 
 from msdl.runtime.errors import InputError
 from msdl.runtime.fingerprint import file_digest
-from msdl.study.preparation import clean_image
+from msdl.study import preparation
 
 pytestmark = pytest.mark.quick
 
@@ -15,7 +15,7 @@ SCENE = np.linspace(0.1, 0.9, 48 * 48).reshape(48, 48)
 def prepared(tmp_path):
     def prepare(pixels, data_range=None, **options):
         tifffile.imwrite(path := tmp_path / "a.tif", pixels, **options)
-        return clean_image(path, file_digest(path), data_range, None)
+        return preparation.prepared(path, file_digest(path), data_range, None)[0]
 
     return prepare
 

@@ -13,6 +13,7 @@ from PIL import Image
 
 from msdl.report.formats import read_csv
 from tests.conftest import planned, psnr
+from tests.test_pages import browse
 
 NAMES = ["007", "=1+1", "café <b>$(x) 'v1.2' {a}"]
 OWN = """
@@ -73,6 +74,7 @@ def test_a_users_sweep_fails_is_collected_retried_and_widened(study, photo):
     partial = read_csv(results / "partial/scores.csv")
     assert "out of order" in (study.folder / partial["log"].dropna().iloc[0]).read_text()
     assert read_csv(results / "partial/summary.csv")["n"].tolist() == [3, 0, 0, 0]
+    shutil.copytree(results / "partial", results / "midway")
 
     printed = study.snakemake(config, "sweep")
     assert planned(printed)["denoise"] == 2
@@ -92,6 +94,12 @@ def test_a_users_sweep_fails_is_collected_retried_and_widened(study, photo):
     study.write("try.yaml", grid + "sigmas: 12.5")
     study.write("own.py", OWN.replace("noisy, width)", "noisy, width / 2)"))
     assert states() == ["pending"] * 4
+
+    with browse(results / "midway/index.html", 390) as page:
+        text = page.inner_text("body")
+        assert "Only 3 of 12 cells are done" in text
+        assert "Only my blur width=1 has results" in text
+        assert all(word in text for word in ("failed", "crashed", "running", NAMES[2]))
 
 
 def test_scores_are_the_same_on_one_core_and_on_two_after_a_kill(study):

@@ -9,6 +9,7 @@ retries: 2
 # A set is scored by the job that denoised it. Nothing else shares a job, or its failure.
 groups:
   denoise: cells
+  denoise_fronted: cells
   score: cells
 
 # For tables, figures and the measurements behind them.

@@ -2,7 +2,8 @@
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from numpy.typing import ArrayLike
 
 from msdl.denoisers import pipeline
 from msdl.denoisers.front import remove_noise
+from msdl.denoisers.named import shipped_variants, variant_settings
 from msdl.denoisers.recipe import Recipe
-from msdl.denoisers.registry import DEFAULT_METHOD
+from msdl.denoisers.registry import DEFAULT_METHOD, find_method
 from msdl.denoisers.restraint import noise_in
 from msdl.denoisers.settings import Decomposition
 from msdl.denoisers.stored import check_agreement, checked_model
@@ -56,7 +58,7 @@ def denoise(
         data_range: the value of white, black being 0; inferred from the values if None.
         channel_axis: where the channels are, if not last.
         dictionary: what `learn` returned, or the file that it was saved to.
-        settings: the method's settings.
+        settings: the method's settings. `variant` starts them from an entry of data/variants.yaml.
 
     Returns:
         An array of the image's shape and units: float32 for float32 input, else float64.
@@ -65,24 +67,30 @@ def denoise(
     Raises:
         InputError: a ValueError that says what is wrong with the input.
     """
-    return Denoiser(method, dictionary, settings, strength)(image, sigma, data_range, channel_axis)
+    denoiser = Denoiser.of(*prepare(method, dictionary, settings), strength)
+    return denoiser(image, sigma, data_range, channel_axis)
 
 
+@dataclass(frozen=True)
 class Denoiser:
-    """A checked choice of method with its model loaded, for any number of images."""
+    """A method behind the front end, ready for any number of images."""
 
-    def __init__(
-        self,
-        method: str | None,
-        dictionary: Model | str | Path | None,
-        settings: dict[str, Any],
-        strength: float,
-    ) -> None:
-        self.strength = _non_negative("strength", strength)
-        if strength > _STRONGEST:
+    white_noise_in: Callable[[Floats, float], Floats]
+    min_side: int = 16
+    max_megapixels: float = math.inf
+    strength: float = 1
+
+    @classmethod
+    def of(cls, recipe: Recipe, start: dict[str, Array] | None, strength: float = 1) -> "Denoiser":
+        if _non_negative("strength", strength) > _STRONGEST:
             raise InputError(f"strength is a factor of at most {_STRONGEST}; got {strength:g}")
-        self.recipe, self.start = _prepare(method, dictionary, settings)
-        self.min_side = max(self.recipe.min_side, pipeline.largest_patch(self.start))
+
+        def white_noise_in(plane: Floats, sigma: float) -> Floats:
+            method = partial(pipeline.denoise, recipe, sigma=sigma * strength, start=start)
+            return noise_in(plane, sigma * strength, method, trusted=recipe.method.wiener)
+
+        min_side = max(recipe.min_side, pipeline.largest_patch(start))
+        return cls(white_noise_in, min_side, recipe.method.max_megapixels, strength)
 
     def __call__(
         self,
@@ -91,8 +99,7 @@ class Denoiser:
         data_range: float | None,
         channel_axis: int | None = None,
     ) -> Array:
-        limit = self.recipe.method.max_megapixels
-        colours, gaps = _colours(image, channel_axis, self.min_side, limit)
+        colours, gaps = _colours(image, channel_axis, self.min_side, self.max_megapixels)
         noise = _noise(colours, gaps, sigma)
         usable = without_gaps(colours, gaps, noise.sigma)
         scale = _scale(usable, noise.sigma, data_range)
@@ -109,17 +116,23 @@ class Denoiser:
                 usable[..., first], noise.sigmas[first], stated=data_range is not None
             )
             output, valid = without_alpha(channels_last(result, channel_axis)), ~gaps
-            remove_noise(self._noise_in, self.min_side, usable, valid, noise, scale, output)
+            remove_noise(self.white_noise_in, self.min_side, usable, valid, noise, scale, output)
             if colours.shape[2] == 1:  # grey may be stored as RGB
                 np.copyto(output[..., 1:], output[..., :1], where=valid)
         if isinstance(image, np.ma.MaskedArray):
             return np.ma.array(result, mask=image.mask.copy(), fill_value=image.fill_value)
         return result
 
-    def _noise_in(self, plane: Floats, sigma: float) -> Floats:
-        level = sigma * self.strength
-        method = partial(pipeline.denoise, self.recipe, sigma=level, start=self.start)
-        return noise_in(plane, level, method, trusted=self.recipe.method.wiener)
+
+def prepare(
+    method: str | None, dictionary: Any, settings: dict[str, Any]
+) -> tuple[Recipe, dict[str, Array] | None]:
+    """Check a choice of method, and load the model that it starts from."""
+    if "variant" in settings:
+        name, settings = settings["variant"], {k: v for k, v in settings.items() if k != "variant"}
+        chosen = find_method(method or _prepare(None, dictionary, {})[0].method.name)
+        settings = variant_settings(shipped_variants(), chosen.name, str(name)) | settings
+    return _prepare(method, dictionary, settings)
 
 
 def _prepare(

@@ -4,8 +4,10 @@ WITNESSED = ["chen.images"] + ["audit.other_sizes"] * bool(AUDIT["other_sizes"])
 SCHEMES = ("remd proximal-scheme", "remd printed-scheme")
 
 ALL_SCORES = [*rules.hybrid_table1.input, *rules.shen_table3.input]
+ALL_SCORES += scores("shen.images", SHEN["sigmas"], *EXTRA)
 ALL_SCORES += scores("shen.figure_images", [SHEN["figure_sigma"]], *COMPARED)
 ALL_SCORES += scores("chen.images", [*CHEN["sigmas"], 10], *TABULATED)
+ALL_SCORES += scores("chen.images", CHEN["sigmas"], *EXTRA)
 for key, sigma in CASES:
     ALL_SCORES += scores(key, [sigma], *PICTURED, *SCHEMES)
 ALL_SCORES += scores(

@@ -7,7 +7,7 @@ EMD_SIGMAS = [CHEN["noisy_sigma"], *CHEN["noise_levels"]]
 rule chen_table1:
     """Chen et al., Table 1: four methods' PSNR on each image."""
     input:
-        scores("chen.images", CHEN["sigmas"], *TABULATED),
+        scores("chen.images", CHEN["sigmas"], *TABULATED, *EXTRA),
     output:
         table("chen/table1"),
     log:

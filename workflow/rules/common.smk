@@ -38,6 +38,16 @@ def dictionary_of(method, variant, images, noise, seed):
     return [f"{WORK}/adapt/{recipe.method.name}/{settings}/{images}/{draw}"]
 
 
+@plain
+def start_of(method, variant):
+    """Behind the front end a method adapts to each plane itself, so it reads no more than this."""
+    if method in STUDY.own:
+        return []
+    if STUDY.variants.recipe(method, variant).training == "oracle":
+        raise InputError(f"{method}: training 'oracle' needs grey images and known gaussian noise")
+    return shared_dictionary(method, variant)
+
+
 def choice(wildcards):
     """The method, and its variant or settings. A decomposition is remd's unless it says so."""
     variant = wildcards.get("variant") or wildcards.settings
@@ -65,7 +75,9 @@ def settings_of(stage):
 
 @plain
 def sources_of(wildcards, own):
-    return [tuple(image) for image in STUDY.sets[wildcards.set] if (image.kind == "own") == own]
+    return [
+        tuple(image) for image in STUDY.sets.files(wildcards.set) if (image.kind == "own") == own
+    ]
 
 
 def shipped_file(wildcards):
@@ -74,7 +86,8 @@ def shipped_file(wildcards):
 
 
 def cost(stage, wildcards):
-    return STUDY.cost(stage, wildcards.get("method"), wildcards.set)
+    fronted = not re.fullmatch(PLAIN_NOISE, wildcards.get("noise", ""))
+    return STUDY.cost(stage, wildcards.get("method"), wildcards.set, fronted)
 
 
 def doubling(request):

@@ -14,7 +14,7 @@ rule fetch:
 
 
 rule prepare:
-    """Make a set's images grey, on the 0-255 scale."""
+    """Put a set's images on the 0-255 scale, and make them grey unless it is a colour sweep."""
     input:
         # Their checksums count, not their times. Snakemake would take a brace for a wildcard.
         fetched=ancient(lambda w: [f"{WORK}/fetch/{w.set}"] * bool(sources_of(w, own=False))),
@@ -32,5 +32,7 @@ rule prepare:
         sources=lambda w: [image[:4] for image in STUDY.sets[w.set]],
         data_range=config["data_range"],
         shrink_to=config["shrink_to"],
+        colour=lambda w: IN_COLOUR and w.set not in LEARNT_FROM,
+        clean=True,
     script:
         "../scripts/prepare.py"

@@ -6,6 +6,8 @@ rule add_noise:
         directory(f"{WORK}/noise/{DRAW}"),
     log:
         f"{LOGS}/noise/{DRAW}.log",
+    wildcard_constraints:
+        noise=f"(?!{REAL}/)[^/]+",
     localrule: True  # submitting it would cost more than running it
     conda:
         ENVIRONMENT
@@ -13,3 +15,14 @@ rule add_noise:
         noise=lambda w: plain(parse_noise)(w.noise),
     script:
         "../scripts/add_noise.py"
+
+
+use rule prepare as prepare_real with:
+    """Take the noisy images of a set of pairs."""
+    output:
+        directory(f"{WORK}/noise/{{set}}/{REAL}/seed0"),
+    log:
+        f"{LOGS}/noise/{{set}}/{REAL}/seed0.log",
+    params:
+        sources=lambda w: [image[:4] for image in STUDY.sets.twins(w.set)],
+        clean=False,

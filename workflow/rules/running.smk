@@ -1,7 +1,6 @@
 # What happens around a run: its targets, downloads and progress.
 
 import logging
-import re
 
 from snakemake_interface_executor_plugins.utils import TargetSpec
 
@@ -36,7 +35,7 @@ def start():
 
     # All at once, so that a missing image stops the run before it computes anything.
     sets = [job.wildcards.set for job in workflow.dag.needrun_jobs() if job.rule.name == "fetch"]
-    obtain([image for name in sets for image in STUDY.sets[name] if image.kind != "own"])
+    obtain([image for name in sets for image in STUDY.sets.files(name) if image.kind != "own"])
     FACTS.parent.mkdir(parents=True, exist_ok=True)
     FACTS.write_text(json.dumps(STUDY.facts))
     logger.info(f"Running {len(workflow.dag)} jobs; their logs go to {LOGS}/")

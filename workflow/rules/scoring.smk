@@ -1,10 +1,15 @@
+METRICS = plain(STUDY.metrics)()
+
+
 rule score:
-    """PSNR and SSIM of a set's denoised images, with their times and provenance."""
+    """The scores of a set's denoised images, with their times and provenance."""
     input:
         clean=f"{WORK}/prepare/{{set}}",
+        noisy=f"{WORK}/noise/{DRAW}",
         denoised=f"{WORK}/denoise/{CELL}",
     output:
         f"{WORK}/score/{CELL}.csv",
+        [f"{WORK}/score/{CELL}.npz"] * IS_SWEEP,  # a crop, which outlives the denoised images
     log:
         f"{LOGS}/score/{CELL}.log",
     priority: 20  # so that a killed run keeps its cells
@@ -16,6 +21,8 @@ rule score:
     params:
         labels=lambda w: STUDY.labels(w.method, w.variant, w.set),
         settings=lambda w: STUDY.dump(w.method, w.variant),
+        noise=lambda w: plain(parse_noise)(w.noise)[0],
+        metrics=METRICS,
     script:
         "../scripts/score.py"
 
@@ -32,7 +39,8 @@ rule collect:
         ENVIRONMENT
     params:
         note=lambda w: "" if IS_SWEEP else PAPERS.note(),
-        swept={"/".join(path): point.columns for path, point in STUDY.points.items()},
-        images=tuple(image.name for image in STUDY.swept_images),
+        swept={"/".join(path): point.columns for path, point in STUDY.points.items() if IS_SWEEP},
+        images=tuple(STUDY.benchmark.images if IS_SWEEP else ()),
+        metrics=tuple(name for name, *_ in METRICS),
     script:
         "../scripts/collect.py"

@@ -25,7 +25,7 @@ rule shen_table1:
 use rule shen_table1 as shen_table2 with:
     """Shen et al., Table 2: six methods' mean PSNR at each noise level."""
     input:
-        scores("shen.images", SHEN["sigmas"], *COMPARED),
+        scores("shen.images", SHEN["sigmas"], *COMPARED, *EXTRA),
     output:
         table("shen/table2"),
     log:
@@ -39,7 +39,7 @@ use rule shen_table2 as shen_table3 with:
     """Shen et al., Table 3: their method against multiscale K-SVD, on eight images."""
     input:
         scores("shen.table3_images", SHEN["sigmas"], "multiscale-ksvd"),
-        scores(AROUND_EIGHT, SHEN["sigmas"], "hierarchical"),
+        scores(AROUND_EIGHT, SHEN["sigmas"], "hierarchical", *EXTRA),
     output:
         table("shen/table3"),
     log:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import sys
 import uuid
 from functools import wraps
@@ -13,11 +14,12 @@ if (PROJECT / "src" / "msdl").is_dir():
     sys.path.insert(0, str(PROJECT / "src"))
 
 from msdl.denoisers.registry import METHODS
-from msdl.noise.models import CLEAN, noise_name, parse_noise
+from msdl.noise.models import CLEAN, REAL, noise_name, parse_noise
 from msdl.runtime.errors import InputError, unknown_name
 from msdl.runtime.fingerprint import PACKAGE, digest, file_digest
 from msdl.study.config import Sweep
 from msdl.study.replication import Papers
+from msdl.study.sets import LEARNT_FROM
 from msdl.study.study import Study
 
 
@@ -56,6 +58,9 @@ config.clear()
 config.update(STUDY.facts["config"])
 
 IS_SWEEP = isinstance(STUDY.config, Sweep)
+IN_COLOUR, IS_BLIND = config.get("colour", False), config.get("blind", False)
+# The noise that a method takes as it is. Any other needs the library's front end.
+PLAIN_NOISE = "(?!)" if IN_COLOUR or IS_BLIND else "gaussian[^/]*"
 ROOT = f"results/{config['study']}"
 WORK, LOGS = f"{ROOT}/work", f"{ROOT}/logs"
 ENVIRONMENT = str(PROJECT / "envs" / "environment.yaml")

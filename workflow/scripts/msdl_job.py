@@ -56,7 +56,7 @@ def job(snakemake: Any) -> Iterator[dict[str, Any]]:
     try:
         for record in records:
             write_text(record, "unfinished")
-        if "function" in params:
+        if params.get("function"):
             params["function"] = load_function(params["function"])
         yield params
         _check_unedited(planned["files"], started)

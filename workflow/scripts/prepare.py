@@ -4,16 +4,17 @@ from msdl_job import job
 
 from msdl.runtime.errors import about
 from msdl.study.folders import Item, write_folder
-from msdl.study.preparation import clean_image
+from msdl.study.preparation import prepared
 
 
-def prepared(name, kind, file, sha256):
+def item(name, kind, file, sha256):
     path = Path(file) if kind == "own" else Path(snakemake.input.fetched[0], file)
     white = params["data_range"] if kind == "own" else None
+    options = {key: params[key] for key in ("shrink_to", "colour", "clean")}
     with about(file):
-        image = clean_image(path, sha256, white, params["shrink_to"])
-    return Item(image, {"name": name, "sha256": sha256, "sigma": 0})
+        image, colour = prepared(path, sha256, white, **options)
+    return Item(image, {"name": name, "sha256": sha256, "colour": colour, "sigma": 0, "seed": 0})
 
 
 with job(snakemake) as params:
-    write_folder(snakemake.output[0], (prepared(*source) for source in params["sources"]))
+    write_folder(snakemake.output[0], (item(*source) for source in params["sources"]))

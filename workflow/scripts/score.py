@@ -3,9 +3,11 @@ import json
 import skimage
 from msdl_job import VERSION, job
 
-from msdl.images.metrics import quality
+from msdl.runtime.archives import write_arrays
 from msdl.runtime.spreadsheets import write_rows
 from msdl.study.folders import read_folder
+from msdl.study.loading import load_own
+from msdl.study.scoring import sample, scores
 
 
 def scored(clean, denoised, variant):
@@ -21,8 +23,10 @@ def scored(clean, denoised, variant):
         "image": notes["name"],
         "method": params["labels"]["method"],
         "variant": variant,
-        **quality(clean.data, denoised.data.clip(0, 255)),
-        "pixels": clean.data.size,
+        "noise": params["noise"],
+        **scores(clean.data, denoised.data, metrics),
+        "pixels": clean.data.shape[0] * clean.data.shape[1],
+        "colour": notes["colour"],
         **{stage: notes.get(f"{stage}_seconds") for stage in ("decompose", "adapt", "denoise")},
         **{
             key: notes[key]
@@ -36,5 +40,13 @@ def scored(clean, denoised, variant):
 
 
 with job(snakemake) as params:
-    images = read_folder(snakemake.input.clean), read_folder(snakemake.input.denoised)
+    given = snakemake.input
+    metrics = {name: load_own(function) for name, function, _ in params["metrics"]}
+    images = read_folder(given.clean), read_folder(given.denoised)
     write_rows(snakemake.output[0], list(map(scored, *images, params["labels"]["variants"])))
+    for path in snakemake.output[1:]:
+        firsts = [
+            next(read_folder(folder)) for folder in (given.clean, given.noisy, given.denoised)
+        ]
+        arrays = sample(*(image.data for image in firsts), metrics)
+        write_arrays(path, arrays | {"result": firsts[2].notes["path"]})

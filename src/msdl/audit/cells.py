@@ -8,7 +8,7 @@ import pandas as pd
 from msdl.audit.evidence import Evidence, variant_in
 
 TOLERANCES = {"psnr": 0.1, "ssim": 0.005}
-_TRACED = ("seed", "sha256", "settings", "code", "job", "versions")
+TRACED = ("seed", "sha256", "settings", "code", "job", "versions")
 _METHOD_FLAGS = {
     "hierarchical": "generic dictionary from Berkeley crops, not Pascal VOC",
     "epll": "prior retrained; the authors' is not available",
@@ -21,12 +21,29 @@ _IMAGE_FLAGS = {
 }
 
 
-def verdict(difference: float, uncertainty: float, metric: str) -> str:
+def verdict(difference: float, uncertainty: float, metric: str, printed: float = 0) -> str:
+    """A positive difference is in our favour. A user's metric may be off by 1% of `printed`."""
     if np.isnan(difference):
         return "not comparable"
-    if abs(difference) <= max(TOLERANCES[metric], 2 * uncertainty):
+    if abs(difference) <= max(TOLERANCES.get(metric, abs(printed) / 100), 2 * uncertainty):
         return "matches"
     return "better" if difference > 0 else "worse"
+
+
+def compared(
+    rows: pd.DataFrame, metric: str, printed: float, spread: float, falling: bool = False
+) -> dict[str, Any]:
+    """Our cells' mean against one printed value, and what it can be traced to."""
+    difference = rows[metric].mean() - printed
+    # The print is one noise draw too.
+    uncertainty = spread * (1 + 1 / rows["seed"].nunique()) ** 0.5
+    return {
+        "ours": rows[metric].mean(),
+        "difference": difference,
+        "uncertainty": uncertainty,
+        "verdict": verdict(-difference if falling else difference, uncertainty, metric, printed),
+        "variant": rows["label"].iloc[0],
+    } | {name: "; ".join(map(str, dict.fromkeys(rows[name]))) for name in TRACED}
 
 
 def _images(cell: Any, evidence: Evidence, printed: pd.DataFrame) -> list[str] | None:
@@ -52,11 +69,7 @@ def _judge(
         _METHOD_FLAGS.get(cell.method),
         *(_IMAGE_FLAGS.get((cell.paper, image)) for image in images),
     ]
-    ours = rows[cell.metric].mean()
-    # The print is one noise draw too.
-    uncertainty = evidence.spread(rows, cell.metric) * (1 + 1 / rows["seed"].nunique()) ** 0.5
-    result = {"ours": ours, "difference": ours - cell.printed, "uncertainty": uncertainty}
-    result["verdict"] = verdict(result["difference"], uncertainty, cell.metric)
+    result = compared(rows, cell.metric, cell.printed, evidence.spread(rows, cell.metric))
     if cell.paper == "chen":
         flags.append("the five training images are not named" if variant != "default" else None)
         tried = anomalies[
@@ -72,16 +85,7 @@ def _judge(
             result["ours_at_fitted_sigma"] = evidence.mean(
                 cell.method, variant, best, images, cell.metric
             )
-    trace = {name: "; ".join(map(str, dict.fromkeys(rows[name]))) for name in _TRACED}
-    return (
-        result
-        | {
-            "flags": "; ".join(filter(None, flags)),
-            "variant": rows["label"].iloc[0],
-            "images": "; ".join(images),
-        }
-        | trace
-    )
+    return result | {"flags": "; ".join(filter(None, flags)), "images": "; ".join(images)}
 
 
 def judge_cells(printed: pd.DataFrame, evidence: Evidence, anomalies: pd.DataFrame) -> pd.DataFrame:
@@ -98,4 +102,4 @@ def judge_cells(printed: pd.DataFrame, evidence: Evidence, anomalies: pd.DataFra
         "variant",
         "images",
     ]
-    return printed.join(judged.reindex(columns=[*columns, *_TRACED]))
+    return printed.join(judged.reindex(columns=[*columns, *TRACED]))

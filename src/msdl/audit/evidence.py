@@ -50,13 +50,6 @@ class Evidence:
         cells = self.cells(method, variant, sigma, images)
         return np.nan if cells is None else float(cells[column].mean())
 
-    @cached_property
-    def _variances(self) -> pd.DataFrame:
-        """Variance over seeds times the pixel count, by method and sigma."""
-        by_cell = self.rows.groupby(_CELL)
-        scaled = by_cell[["psnr", "ssim"]].var().mul(by_cell["pixels"].first(), axis=0).dropna()
-        return scaled.groupby(_CELL[:3]).mean()
-
     def spread(self, cells: pd.DataFrame, metric: str) -> float:
         """The standard deviation, over noise draws, of these images' mean score.
 
@@ -64,7 +57,9 @@ class Evidence:
         have several seeds, and interpolated between the noise levels that do.
         """
         method, variant, sigma = cells.iloc[0][_CELL[:3]]
-        known = self._variances.xs((method, variant))[metric]
+        own = self.rows[(self.rows["method"] == method) & (self.rows["variant"] == variant)]
+        by_cell = own.groupby(["sigma", "image"])
+        known = (by_cell[metric].var() * by_cell["pixels"].first()).dropna().groupby("sigma").mean()
         variance = np.interp(np.log(sigma), np.log(known.index), known)
         pixels = cells.groupby("image")["pixels"].first()
         return float(np.sqrt((variance / pixels).sum()) / len(pixels))

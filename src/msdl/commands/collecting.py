@@ -7,12 +7,14 @@ import pandas as pd
 from snakemake.api import SnakemakeApi
 from snakemake.settings import types as settings
 
-from msdl.commands.studies import project
 from msdl.noise.models import parse_noise
 from msdl.report.formats import write_csv
-from msdl.report.long_tables import IDENTITY, long_tables, read_cells
+from msdl.report.long_tables import long_tables, read_cells
 from msdl.report.sweep_page import write_sweep
+from msdl.report.sweep_results import SweepResults
+from msdl.runtime.project import project
 from msdl.study.as_typed import read_yaml
+from msdl.study.columns import CELL
 from msdl.study.records import job_state
 
 _WORST_FIRST = ("failed", "crashed", "running", "pending")
@@ -28,7 +30,8 @@ def _state(dag: Any, job: Any) -> tuple[str, str]:
 
 def _unfinished(study: Any, dag: Any, job: Any) -> list[dict[str, Any]]:
     wildcards, labels, (status, log) = job.wildcards, job.params.labels, _state(dag, job)
-    cell: dict[str, Any] = {"sigma": parse_noise(wildcards.noise)[1], "seed": int(wildcards.seed)}
+    noise, sigma = parse_noise(wildcards.noise)
+    cell: dict[str, Any] = {"noise": noise, "sigma": sigma, "seed": int(wildcards.seed)}
     cell |= {"method": labels["method"], "result": job.input.denoised, "status": status, "log": log}
     pairs = zip(study.sets[wildcards.set], labels["variants"], strict=True)
     return [cell | {"image": image.name, "variant": variant} for image, variant in pairs]
@@ -54,12 +57,16 @@ def collect(config: Path) -> None:
         done = read_cells([file for file in gathering.input if file not in due])
         rest = pd.DataFrame([cell for job in due.values() for cell in _unfinished(study, dag, job)])
         cells = pd.concat([done.assign(status="done", log=""), rest], ignore_index=True)
-        cells = cells.drop_duplicates(IDENTITY)
-        scores, timings, _ = long_tables(cells, gathering.params.swept, gathering.params.images)
+        cells = cells.drop_duplicates(CELL)
+        layout = (gathering.params[key] for key in ("swept", "images", "metrics"))
+        scores, *others = long_tables(cells, *layout)
     folder = Path("results", study.config.study, "partial")
-    write_csv(folder / "scores.csv", scores.join(cells[["status", "log"]]))
-    write_csv(folder / "timings.csv", timings)
-    write_sweep(folder, study.config.study, folder / "scores.csv", folder / "timings.csv")
+    paths = [folder / f"{name}.csv" for name in ("scores", "timings", "provenance")]
+    for path, table in zip(paths, [scores.join(cells[["status", "log"]]), *others], strict=True):
+        write_csv(path, table)
+    samples = [v for v in workflow.globals["SAMPLES"] if f"{v.removesuffix('npz')}csv" not in due]
+    results = SweepResults.read(paths[0], paths[1], paths[2], samples, study.benchmark.groups())
+    write_sweep(folder, results, workflow.globals["DESIGN"] | {"partial": True})
     counts = ", ".join(
         f"{count} {status}" for status, count in cells["status"].value_counts().items()
     )

@@ -36,8 +36,8 @@ def denoise(
     data_range: float | None,
     settings: dict[str, Any],
 ) -> int:
-    denoiser = api.Denoiser(method, dictionary, settings, strength)
-    chosen = denoiser.recipe.method
+    recipe, start = api.prepare(method, dictionary, settings)
+    denoiser, chosen = api.Denoiser.of(recipe, start, strength), recipe.method
     files = list(dict.fromkeys(file for path in inputs for file in images_in(path)))
     into_folder = len(files) > 1 or inputs[0].is_dir() or output.is_dir() or not output.suffix
     if into_folder and not output.is_dir() and output.suffix.lower() in SUFFIXES:

@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 
 from msdl.runtime.errors import InputError
-from msdl.runtime.fingerprint import PACKAGE, files_under
+from msdl.runtime.fingerprint import files_under
+from msdl.runtime.project import project
 
 # The wheel carries these under msdl/project; see pyproject.toml.
 _PROJECT_FILES = (
@@ -15,14 +16,11 @@ _PROJECT_FILES = (
     "envs",
     "data/README.md",
     "data/sources.tsv",
+    "data/sets.tsv",
     "data/variants.yaml",
     "data/published",
     "results/reference",
 )
-
-
-def project() -> Path:
-    return PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]
 
 
 def init(folder: Path) -> None:

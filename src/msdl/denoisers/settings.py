@@ -3,14 +3,17 @@
 A default of None, shown as `auto`, follows the noise level; the method's module says how.
 """
 
-from typing import Annotated, Literal
+from itertools import accumulate
+from operator import mul
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from msdl.runtime.validation import Count, Natural, NonNegative, Positive, Strict
 
+MAX_ATOMS = 4096
 PatchSize = Annotated[Count, Field(ge=4, le=32)]
-AtomCount = Annotated[Count, Field(ge=2, le=4096)]
+AtomCount = Annotated[Count, Field(ge=2, le=MAX_ATOMS)]
 Radius = Annotated[Count, Field(le=63)]
 Fraction = Annotated[Positive, Field(le=1)]
 
@@ -95,8 +98,29 @@ class TreeModel(Strict):
         (128, 2), description="children of a node, by level; each level halves the atoms' side"
     )
     node_atoms: Annotated[tuple[Count, ...], Field(min_length=1, max_length=4)] = Field(
-        (2, 1), description="atoms in a node, by level"
+        (2, 1), description="atoms in a node, by level; 1 in each further level"
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_depth(cls, given: Any) -> Any:
+        if isinstance(branching := given.get("branching"), list | tuple) and branching:
+            return {"node_atoms": (2, *[1] * (len(branching) - 1))} | given
+        return given
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        levels, halves = len(self.branching), 2 ** (len(self.branching) - 1)
+        if len(self.node_atoms) != levels:
+            raise ValueError(f"branching has {levels} level(s), so node_atoms needs as many")
+        if self.patch_size % halves or self.patch_size < 2 * halves:
+            raise ValueError(f"patch_size {self.patch_size} cannot be halved {levels - 1} times")
+        size = sum(map(mul, accumulate(self.branching, mul), self.node_atoms))
+        if size > MAX_ATOMS:
+            raise ValueError(
+                f"branching and node_atoms make {size} atoms; the limit is {MAX_ATOMS}"
+            )
+        return self
 
 
 class TreeCoding(Strict):

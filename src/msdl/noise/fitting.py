@@ -86,15 +86,20 @@ def fit_response(patches: Array) -> Response | None:
         return None
     # Counts of photons pile up at zero without being clipped.
     floored &= np.median(seen.variances / (seen.levels - low)) > 1.5 * quantum
-    if floored or capped:
-        ends = low if floored else -np.inf, high if capped else np.inf
-        truths, whole = _unclipped(seen, low, high, ends)
-        means, variances = clipped_moments(truths, whole**0.5, *ends)
-    else:
-        truths, whole = means, variances = _simplest_curve(seen, low, high)
-    gain = np.abs(np.diff(whole) / np.diff(truths)).max(initial=0)
+    ends = (low if floored else -np.inf, high if capped else np.inf) if floored or capped else None
+    curve = _unclipped(seen, low, high, ends) if ends else _simplest_curve(seen, low, high)
+    return response_of(curve, ends, patches.mean(axis=1))
+
+
+def response_of(curve: Curve, ends: tuple[float, float] | None, levels: Array) -> Response:
+    """Of noise with this variance by true value, clipped at any `ends`, in an image of `levels`."""
+    truths, whole = curve
+    means, variances = clipped_moments(truths, whole**0.5, *ends) if ends else curve
+    means, gain = (
+        np.maximum.accumulate(means),
+        np.abs(np.diff(whole) / np.diff(truths)).max(initial=0),
+    )
     # Following clipping only halfway denoises best. The offset is Anscombe's.
     sigmas = np.sqrt(np.sqrt(variances * whole) + 3 / 8 * gain**2)
-    means = np.maximum.accumulate(means)
-    rms = float(np.interp(patches.mean(axis=1), means, whole).mean() ** 0.5)
+    rms = float(np.interp(levels, means, whole).mean() ** 0.5)
     return Response(means, sigmas, truths - means, rms, shot=bool(gain))

@@ -2,23 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from msdl.denoisers.registry import METHODS
+from msdl.images.crops import busiest_square
 from msdl.images.metrics import quality
 from msdl.report.style import BLUE, ORANGE, RED, new_figure, plain_log_axis, show
 from msdl.runtime.arrays import Array
-
-
-def busiest_square(image: Array, side: int) -> tuple[slice, slice]:
-    """The square with the most edges, on a coarse grid."""
-    edges = np.abs(np.diff(image, axis=0))[:, 1:] + np.abs(np.diff(image, axis=1))[1:]
-    starts = (range(0, max(length - side, 0) + 1, max(side // 4, 1)) for length in image.shape)
-    tops, lefts = starts
-    squares = [(slice(top, top + side), slice(left, left + side)) for top in tops for left in lefts]
-    return max(squares, key=lambda square: edges[square].sum())
 
 
 def panels_of(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:

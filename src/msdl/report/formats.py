@@ -12,6 +12,7 @@ from msdl.runtime.spreadsheets import inert
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+_PAGE_ROWS = 45
 _TEXT_COLUMNS = ("image", "method", "variant", "code", "sha256")
 
 
@@ -58,40 +59,41 @@ class Table:
             places = self.decimals if isinstance(self.decimals, int) else self.decimals.iloc[n]
             marks = [False] * len(numbers) if self.bold is None else self.bold.iloc[n]
             shown = [
-                (strong if mark else "%s") % f"{v:.{places}f}"
+                "" if pd.isna(v) else (strong if mark else "%s") % f"{v:.{places}f}"
                 for v, mark in zip(numbers, marks, strict=True)
             ]
-            rows.append([escape(_label(label)) for label in labels.iloc[n]] + shown)
-        return [escape(_label(name)) for name in (*labels.columns, *self.values.columns)], rows
+            rows.append([escape(label_of(label)) for label in labels.iloc[n]] + shown)
+        return [escape(label_of(name)) for name in (*labels.columns, *self.values.columns)], rows
 
     def write(self, csv: str, markdown: str, latex: str, note: str) -> None:
         caption, labels = f"{self.caption} {note}".strip(), self.values.index.nlevels
-        write_csv(csv, self.values.round(4).rename(columns=_label).reset_index(), note)
+        write_csv(csv, self.values.round(4).rename(columns=label_of).reset_index(), note)
         grid = markdown_table(*self._cells(markdown_text, "**%s**"), labels)
         write_text(markdown, f"{markdown_text(caption)}\n\n{grid}")
         header, rows = self._cells(_latex_text, r"\textbf{%s}")
         # The braces stop LaTeX from reading a row's leading "[" or "*" as an option of "\\".
         lines = ["{}" + " & ".join(row) + r" \\" for row in (header, *rows)]
         columns = "l" * labels + "r" * (len(header) - labels)
-        body = [
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\hline",
-            lines[0],
-            r"\hline",
-            *lines[1:],
-            r"\hline",
-            r"\end{tabular}",
-        ]
-        parts = [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{_latex_text(caption)}}}",
-            *body,
-            r"\end{table}",
-            "",
-        ]
-        write_text(latex, "\n".join(parts))
+        title, head = rf"\caption{{{_latex_text(caption)}}}", [r"\hline", lines[0], r"\hline"]
+        if len(rows) > _PAGE_ROWS:
+            start = [
+                r"% \usepackage{longtable}",
+                rf"\begin{{longtable}}{{{columns}}}",
+                title + r" \\",
+            ]
+            start += [*head, r"\endfirsthead", *head, r"\endhead"]
+            end = [r"\end{longtable}"]
+        else:
+            start = [
+                r"\begin{table}",
+                r"\centering",
+                title,
+                rf"\begin{{tabular}}{{{columns}}}",
+                *head,
+            ]
+            end = [r"\end{tabular}", r"\end{table}"]
+        write_text(latex, "\n".join([*start, *lines[1:], r"\hline", *end, ""]))
 
 
-def _label(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
+def label_of(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -14,7 +14,8 @@ from markupsafe import Markup
 from PIL import Image
 
 from msdl.denoisers.registry import METHODS
-from msdl.report.comparisons import busiest_square, labelled_views
+from msdl.images.crops import busiest_square
+from msdl.report.comparisons import labelled_views
 from msdl.runtime.arrays import Array
 from msdl.runtime.atomic import write_text
 

@@ -8,13 +8,15 @@ from msdl.denoisers.registry import METHODS
 from msdl.report.formats import Table
 
 
+def _title(method: str) -> str:
+    return METHODS[method].title if method in METHODS else f"{method} (added; not in the paper)"
+
+
 def _means(cells: pd.DataFrame, rows: list[str], column: str, metric: str) -> pd.DataFrame:
     """An oracle's score is labelled as one, wherever it lands."""
     long = cells.astype({"sigma": float})
     oracles = long["variant"].str.contains("oracle").groupby(long["method"]).transform("any")
-    long["method"] = long["method"].map(lambda name: METHODS[name].title) + oracles.map(
-        {True: ", oracle", False: ""}
-    )
+    long["method"] = long["method"].map(_title) + oracles.map({True: ", oracle", False: ""})
     return long.pivot_table(index=rows, columns=column, values=metric, sort=False)
 
 

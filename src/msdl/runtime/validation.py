@@ -53,5 +53,7 @@ def validate(model: type[Model], values: Any, prefix: str = "") -> Model:
             parents = prefix + "".join(f"{key}." for key in path[:-1])
             raise unknown_name("key", path[-1], _keys_at(model, path[:-1]), parents) from None
         message = problem["msg"].removeprefix("Value error, ")
+        if not path:  # about several keys together
+            raise InputError(f"{prefix[:-1]}: {message}" if prefix else message) from None
         given = "" if problem["type"] == "missing" else f" (got {problem['input']!r})"
         raise InputError(f"{prefix}{'.'.join(path)}: {message}{given}") from None

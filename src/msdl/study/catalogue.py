@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msdl.images.files import read_shape
 from msdl.images.folders import images_in
@@ -25,6 +25,7 @@ SAMPLES = {
     "gravel": "gravel.png",
     "rocket": "rocket.jpg",
 }
+STANDARD_SETS = ("set12", "bsd68", "cbsd68", "kodak24", "mcmaster", "polyu")  # in data/sets.tsv
 _BENCHMARK_SHAPE = (512, 512)  # of the largest; they are not at hand when a run is planned
 _COLUMNS = {
     "name": r"[^/]+",
@@ -32,6 +33,8 @@ _COLUMNS = {
     "sha256": r"[0-9a-fA-F]{64}",
     "url": r"(\w+://.+)?",
 }
+
+Entry = str | tuple[str, str]  # of `images`, or the clean and noisy ones of `pairs`
 
 
 def sample_path(file: str) -> Path:
@@ -46,6 +49,7 @@ class Source(NamedTuple):
     sha256: str
     urls: Sequence[str] = ()
     shape: Sequence[int] = _BENCHMARK_SHAPE
+    noisy: Sequence[Any] = ()  # in a pair, the fields of its noisy twin
 
 
 def _local(name: str, kind: str, file: str, path: Path) -> Source:
@@ -97,4 +101,45 @@ def find_images(entry: str, benchmarks: dict[str, Source]) -> list[Source]:
         return [_local(unicodedata.normalize("NFC", f.stem), "own", str(f), f) for f in files]
     if "/" in entry or path.suffix:
         raise InputError(f"no file or folder '{entry}' (paths start at the study's folder)")
-    raise unknown_name("image or folder", entry, [*benchmarks, *SAMPLES])
+    raise unknown_name("image or folder", entry, [*benchmarks, *SAMPLES, *STANDARD_SETS])
+
+
+def _paired(clean: list[Source], noisy: list[Source]) -> list[Source]:
+    """By name, unless there is one of each."""
+    twins = {image.name.casefold(): image for image in noisy}
+    if len(twins) < len(noisy):
+        raise InputError(f"two files beside '{noisy[0].file}' have one name")
+    if len(clean) == len(noisy) == 1:
+        twins = {clean[0].name.casefold(): noisy[0]}
+    names = {image.name.casefold() for image in clean}
+    lone = [v for v in clean if v.name.casefold() not in twins]
+    if lone := lone + [twins[name] for name in twins if name not in names]:
+        raise InputError(f"'{lone[0].file}' has no file of its name on the other side")
+    pairs = [(image, twins[image.name.casefold()]) for image in clean]
+    for image, twin in pairs:
+        if image.shape != twin.shape:
+            raise InputError(f"'{image.file}' and '{twin.file}' differ in size")
+    return [image._replace(noisy=twin) for image, twin in pairs]
+
+
+def _standard(name: str, ending: str, table: Path) -> list[Source]:
+    """PolyU's names end in _mean for a clean image, and in _real for a noisy one."""
+    members = [v for v in read_sources(table).values() if v.file.startswith(f"{name}/")]
+    if name != "polyu":
+        return members
+    return [
+        v._replace(name=v.name.removesuffix(ending)) for v in members if v.name.endswith(ending)
+    ]
+
+
+def find_entry(entry: Entry, benchmarks: dict[str, Source], standard: Path) -> list[Source]:
+    """A path, or a name from the table of sources, comes before a standard set of that name."""
+    if entry == ("polyu", "polyu"):
+        return _paired(*(_standard("polyu", ending, standard) for ending in ("_mean", "_real")))
+    if not isinstance(entry, str):
+        return _paired(*(find_entry(side, benchmarks, standard) for side in entry))
+    name = entry.lower()
+    listed = name in benchmarks or any(v.file.startswith(f"{name}/") for v in benchmarks.values())
+    if name in STANDARD_SETS and not (listed or Path(entry).exists()):
+        return _standard(name, "_mean", standard)
+    return find_images(entry, benchmarks)

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from msdl.denoisers.registry import find_method
+from msdl.noise.models import MODELS
 from msdl.runtime.errors import InputError
 from msdl.runtime.validation import Count, Natural, Positive, Strict, validate
 from msdl.study.as_typed import parse_yaml, read_yaml, typed
+from msdl.study.columns import OWN_COLUMNS
 
 Item = TypeVar("Item")
 
@@ -34,6 +36,39 @@ def _typed_settings(given: dict[str, Any]) -> dict[str, Any]:
     return {key: value if key == "inputs" else typed(value) for key, value in given.items()}
 
 
+def _noise_model(name: str) -> str:
+    if name.lower() not in MODELS:
+        raise ValueError(f"expected one of {', '.join(MODELS)}")
+    return name.lower()
+
+
+def _pair(entry: Any) -> Any:
+    if isinstance(entry, str) and entry.lower() == "polyu":
+        return "polyu"
+    if not (isinstance(entry, dict) and entry.keys() == {"noisy", "clean"} and all(entry.values())):
+        raise ValueError("expected polyu, or {noisy: PATH, clean: PATH}")
+    return {key: str(path) for key, path in entry.items()}
+
+
+def metric_name(function: str) -> str:
+    return function.rpartition(":")[2]
+
+
+def _distinct_metrics(functions: list[str]) -> list[str]:
+    """PSNR and SSIM are always there."""
+    functions = [function for function in functions if function.lower() not in ("psnr", "ssim")]
+    names = [metric_name(function).lower() for function in functions]
+    if taken := [name for name in names if name in OWN_COLUMNS or names.count(name) > 1]:
+        raise ValueError(f"the tables have a column '{taken[0]}' already; rename that function")
+    return functions
+
+
+def _all_own(methods: dict[str, Any]) -> dict[str, Any]:
+    if not all("function" in given for given in methods.values()):
+        raise ValueError("each needs a `function: FILE.py:NAME`")
+    return methods
+
+
 def _not_reserved(study: str) -> str:
     if study.lower() == "reference":
         raise ValueError("results/reference is the committed snapshot; choose another name")
@@ -47,6 +82,7 @@ Some = Annotated[Several[Item], Field(min_length=1)]
 Name = Annotated[str, Field(coerce_numbers_to_str=True, min_length=1)]
 MethodName = Annotated[str, AfterValidator(lambda name: find_method(name).name)]
 Settings = Annotated[dict[str, Any], AfterValidator(_typed_settings)]
+Methods = Annotated[dict[str, Settings], BeforeValidator(_by_name)]
 Sigma = Annotated[Positive, Field(ge=0.01, le=1000)]
 StudyName = Annotated[Name, Field(pattern=r"^\w[\w.-]*$"), AfterValidator(_not_reserved)]
 _EIGHT = ["barbara", "boat", "cameraman", "couple", "hill", "house", "lena", "peppers"]
@@ -65,9 +101,23 @@ class Shared(Strict):
 
 
 class Sweep(Shared):
-    images: Some[Name]
-    sigmas: Some[Sigma]
-    methods: Annotated[dict[str, Settings], BeforeValidator(_by_name), Field(min_length=1)]
+    images: Several[Name] = []
+    sigmas: Several[Sigma] = []
+    methods: Annotated[Methods, Field(min_length=1)]
+    noise: Some[Annotated[str, AfterValidator(_noise_model)]] = ["gaussian"]
+    colour: bool = False
+    blind: bool = False
+    pairs: Annotated[list[Annotated[Any, AfterValidator(_pair)]], BeforeValidator(as_list)] = []
+    metrics: Annotated[Several[Name], AfterValidator(_distinct_metrics)] = []
+    published: Name | None = None
+
+    @model_validator(mode="after")
+    def _has_noisy_images(self) -> Self:
+        if not (self.images or self.pairs):
+            raise ValueError("images: list the clean images to add noise to, or give `pairs`")
+        if self.images and not self.sigmas:
+            raise ValueError("sigmas: list the noise levels for `images`")
+        return self
 
 
 class Shen(Strict):
@@ -113,6 +163,7 @@ class Replication(Shared):
     chen: Chen = Chen()
     audit: Audit = Audit()
     settings: dict[MethodName, Settings] = {}
+    extra_methods: Annotated[Methods, AfterValidator(_all_own)] = {}
     only: str | None = None
     relearn: Several[MethodName] = ["hierarchical", "multiscale-ksvd"]
     keep_images: bool = True
@@ -137,7 +188,7 @@ def _merged(base: Any, changes: Any) -> Any:
 
 
 def _is_sweep(given: dict[str, Any]) -> bool:
-    return bool(given.keys() & {"images", "sigmas", "methods"}) and not given.keys() & {
+    return bool(given.keys() & {"images", "pairs", "sigmas", "methods"}) and not given.keys() & {
         "shen",
         "chen",
     }

@@ -26,7 +26,8 @@ def write_folder(folder: str, items: Iterable[Item]) -> None:
         if isinstance(data, Model):
             data.save(path)
         else:
-            tifffile.imwrite(path, data, photometric="minisblack")
+            in_colour = data.ndim == 3 and notes.get("colour") == "colour"
+            tifffile.imwrite(path, data, photometric="rgb" if in_colour else "minisblack")
         listed.append(notes | {"path": path.name})
     write_text(Path(folder, _NOTES), json.dumps(listed))
 

@@ -19,6 +19,10 @@ class Papers:
         self.study, self.config = study, config
         tested = (study.sets[self.set(key)] for key in ("shen.images", "chen.images"))
         kinds = {image.kind for images in tested for image in images}
+        if len(study.points) > len(study.own):
+            raise InputError(
+                "extra_methods: a table takes one value of each setting; lists are swept"
+            )
         self.comparable = kinds == {"benchmark"} and not config.shrink_to
 
     def set(self, key: str) -> str:
@@ -37,8 +41,11 @@ class Papers:
         return tuple(image.name for image in self.study.sets[self.set(key)])
 
     def variant(self, method: str, name: str = "default") -> str:
-        """A named variant, with whatever the config's `settings` change."""
-        given = self.config.settings.get(method, {})
+        """A named variant, with whatever else the config's `settings` change."""
+        if method in self.study.own:
+            return next(variant for own, variant in self.study.points if own == method)
+        fixed = self.study.variants.settings(method, name)
+        given = {k: v for k, v in self.config.settings.get(method, {}).items() if k not in fixed}
         return self.study.variants.name(method, given, f"settings.{method}.", name)
 
     def audited(self) -> list[dict[str, Any]]:

@@ -1,46 +1,54 @@
 """Sets of images: what one job serves, and the `<set>` of a path."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 from msdl.runtime.errors import InputError, about
 from msdl.runtime.fingerprint import digest
-from msdl.study.catalogue import SAMPLES, Source
+from msdl.study.catalogue import SAMPLES, STANDARD_SETS, Entry, Source
 from msdl.study.config import Shared
 from msdl.study.names import path_name
 
 # A part's limits. With a new file, a full part makes 16 images to compute.
 _IMAGES, _PIXELS = 15, 8e6
-_LEARNT_FROM = ("corpus", "training_images")
+LEARNT_FROM = ("corpus", "training_images")
 
 
 class ImageSets:
     def __init__(
-        self, config: Shared, find: Callable[[str], list[Source]], known: set[str]
+        self, config: Shared, find: Callable[[Entry], list[Source]], known: set[str]
     ) -> None:
         self.config, self._find = config, find
-        self._taken = {*known, *SAMPLES, *_LEARNT_FROM}
+        self._taken = {*known, *SAMPLES, *LEARNT_FROM}
         self._sets: dict[str, list[Source]] = {}
 
-    def find(self, entries: list[str], key: str) -> list[Source]:
+    def find(self, entries: Sequence[Entry], key: str) -> list[Source]:
         """Two different files must not share a name."""
         sources: dict[str, Source] = {}
         with about(key):
             for new in (source for entry in entries for source in self._find(entry)):
                 if (first := sources.setdefault(new.name.casefold(), new)) != new:
-                    raise InputError(f"'{first.file}' and '{new.file}' are both named '{new.name}'")
+                    files = [Source(*(v.noisy or v)).file for v in (first, new)]
+                    raise InputError(f"'{files[0]}' and '{files[1]}' are both named '{new.name}'")
         return list(sources.values())
 
     def __getitem__(self, name: str) -> list[Source]:
         """Also any one image of a set, and whatever the name would mean in a config."""
         if name not in self._sets:
-            entries = getattr(self.config, name) if name in _LEARNT_FROM else [name]
+            entries = getattr(self.config, name) if name in LEARNT_FROM else [name]
             members = [] if name.lower() in self._taken else chain(*self._sets.values())
             lone = [image for image in members if path_name(image.name) == name][:1]
             self._sets[name] = lone or self.find(entries, name)
         return self._sets[name]
+
+    def twins(self, name: str) -> list[Source]:
+        """The noisy images of a set of pairs, under the clean ones' names."""
+        return [Source(*v.noisy)._replace(name=v.name) for v in self[name] if v.noisy]
+
+    def files(self, name: str) -> list[Source]:
+        return self[name] + self.twins(name)
 
     def shape(self, image: Source) -> tuple[int, ...]:
         return tuple(min(side, self.config.shrink_to or side) for side in image.shape)
@@ -55,9 +63,10 @@ class ImageSets:
         self._sets[name] = images
         return name
 
-    def parts(self, entry: str) -> list[str]:
+    def parts(self, entry: Entry) -> list[str]:
         """The sets of one entry in a sweep's list of images."""
-        name = path_name(Path(entry).expanduser().resolve().name, 30)
+        name = Path(entry if isinstance(entry, str) else entry[1]).expanduser().resolve().name
+        name = name.lower() if name.lower() in STANDARD_SETS else path_name(name, 30)
         return list(self._halved(name, self._find(entry), ""))
 
     def _halved(self, name: str, images: list[Source], bits: str) -> Iterator[str]:

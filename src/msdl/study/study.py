@@ -13,10 +13,12 @@ from msdl.images.limits import check_size
 from msdl.runtime.errors import InputError, about
 from msdl.runtime.fingerprint import WHOLE, Code, digest, fingerprint, is_ours, located
 from msdl.study.as_typed import read_typed
-from msdl.study.catalogue import Source, find_images, read_sources
-from msdl.study.config import Sweep, as_list, parse_config, read_config
+from msdl.study.benchmark import Benchmark
+from msdl.study.catalogue import Entry, Source, find_entry, read_sources
+from msdl.study.config import Sweep, as_list, metric_name, parse_config, read_config
 from msdl.study.names import path_name, read_value
 from msdl.study.own_method import own_code
+from msdl.study.printed import read_printed
 from msdl.study.sets import ImageSets
 from msdl.study.sweep import Point, grid, own_point
 from msdl.study.variants import Variants
@@ -39,23 +41,23 @@ class Study:
         listed = self._fact("sources", read_sources, table)
         benchmarks = {name: Source(*row) for name, row in listed.items()}
 
-        def find(entry: str) -> list[Source]:
-            rows = self._fact(f"images {entry}", find_images, entry, benchmarks)
+        def find(entry: Entry) -> list[Source]:
+            standard = project / "data" / "sets.tsv"
+            rows = self._fact(f"images {entry}", find_entry, entry, benchmarks, standard)
             return [Source(*row) for row in rows]
 
         groups = {source.file.partition("/")[0] for source in benchmarks.values()}
         self.sets = ImageSets(self.config, cache(find), {*benchmarks, *groups})
         self.audited = self._fact("variants", read_typed, project / "data" / "variants.yaml")
         self.variants = Variants(self.audited)
-        self.own: dict[str, str] = {}  # the names of users' methods, by their `<method>`
-        self.swept_images: list[Source] = []
-        self.points: dict[tuple[str, str], Point] = {}
         if isinstance(self.config, Sweep):
-            self.own = {
-                path_name(n): n for n, given in self.config.methods.items() if "function" in given
-            }
-            self.swept_images = self.sets.find(self.config.images, "images")
-            self.points = dict(grid(self.config, self.variants, len(self.swept_images)))
+            self.benchmark = Benchmark(self.config, self.sets)
+            self._methods, draws = self.config.methods, self.benchmark.size
+        else:
+            self._methods, draws = self.config.extra_methods, 1
+        # The names of users' methods, by their `<method>`.
+        self.own = {path_name(n): n for n, given in self._methods.items() if "function" in given}
+        self.points = dict(grid(self._methods, self.variants, draws))
         self.dump, self.seen = cache(self._dump), cache(self._seen)
 
     def _fact(self, key: str, read: Callable[..., Any], *arguments: Any) -> Any:
@@ -76,8 +78,8 @@ class Study:
         return {stage: chosen.model_dump(mode="json") for stage, chosen in recipe.settings.items()}
 
     def function(self, stage: str, method: str) -> str:
-        if isinstance(self.config, Sweep) and method in self.own:
-            return ", ".join(map(str, as_list(self.config.methods[self.own[method]]["function"])))
+        if method in self.own:
+            return ", ".join(map(str, as_list(self._methods[self.own[method]]["function"])))
         if stage not in (stages := find_method(method).stages):
             raise InputError(f"{method} has no stage '{stage}'")
         return stages[stage].function
@@ -86,12 +88,23 @@ class Study:
         """Of a rule's script, and of the function that it is given."""
         places = [located(function)] if is_ours(function) else []
         ours = Code(*self._fact(f"{script.name} {function}", fingerprint, (script, WHOLE), *places))
-        if places or not (function and isinstance(self.config, Sweep)):
+        if places or not function:
             return ours
-        inputs = self.config.methods[self.own[method]].get("inputs")
+        inputs = self._methods[self.own[method]].get("inputs")
         with about(f"methods.{self.own[method]}"):
             theirs = Code(*self._fact(f"{method} {settings}", own_code, function, inputs, settings))
         return Code(digest(ours.digest + theirs.digest)[:16], ours.files | theirs.files)
+
+    def metrics(self) -> list[tuple[str, str, str]]:
+        """Of each of a sweep's further metrics: its name, its function, and its code's digest."""
+        with about("metrics"):
+            return [
+                (metric_name(v), v, self._fact(f"metric {v}", own_code, v, None, {})[0])
+                for v in getattr(self.config, "metrics", [])
+            ]
+
+    def printed(self, path: str) -> Any:
+        return self._fact("printed", read_printed, Path(path))
 
     def uses_shipped(self, recipe: Recipe) -> bool:
         return recipe.matches_shipped_model and recipe.method.name not in self.config.relearn
@@ -129,7 +142,7 @@ class Study:
             labels.append(",".join(terms + oracle) or "default")
         return {"method": recipe.method.name, "variants": labels}
 
-    def cost(self, stage: str, method: str, images: str) -> tuple[float, float]:
+    def cost(self, stage: str, method: str, images: str, fronted: bool) -> tuple[float, float]:
         """A generous estimate of a job's CPU seconds, and of the megabytes that its arrays take."""
         sources = self.sets[images]
         sizes = [
@@ -142,5 +155,11 @@ class Study:
         seconds, pixel_bytes = rates.get(
             stage, (known.seconds, known.bytes_a_pixel) if known else (600, 400)
         )
+        planes = 3 if getattr(self.config, "colour", False) else 1
+        if fronted and stage == "denoise":  # every stage, on each plane at three sizes
+            if known and "decompose" in known.stages:
+                seconds, pixel_bytes = rates["decompose"]
+            seconds *= 2
+        seconds, pixel_bytes = planes * seconds, pixel_bytes + (planes - 1) * rates["score"][1]
         # Learning costs about as much on any small image.
         return seconds * sum(max(size, 0.05) for size in sizes), pixel_bytes * max(sizes)

@@ -4,18 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from msdl.denoisers.named import named_variants, variant_settings
 from msdl.denoisers.recipe import Recipe, stages_for, takes_list
 from msdl.denoisers.registry import find_method
-from msdl.runtime.errors import unknown_name
 from msdl.study.config import as_list
 from msdl.study.names import read_value, shortened
-
-# Chen et al. give the three learning methods the same 20,000 patches.
-CHEN_FIGURE: dict[str, dict[str, Any]] = {
-    "ksvd": {"patches": 20_000},
-    "octobos": {"patches": 20_000},
-    "remd": {"masking": True},
-}
 
 
 def spell_setting(value: Any) -> str:
@@ -41,33 +34,31 @@ class Variants:
     """Of the built-in methods. `entries` are those of data/variants.yaml."""
 
     def __init__(self, entries: list[dict[str, Any]]) -> None:
-        self._named: dict[tuple[str, str], dict[str, Any]] = {}
-        for method, settings in CHEN_FIGURE.items():
-            self._named[method, "chen-figure"] = settings
-            self._named[method, "chen-table"] = settings | {"training": "clean"}
-        for entry in entries:
-            base = CHEN_FIGURE["remd"] if entry["method"] == "remd" else {}
-            for name in {entry["name"], entry.get("variant", entry["name"])} - {"default"}:
-                self._named.setdefault((entry["method"], name), base | entry["settings"])
+        self._named = named_variants(entries)
+        self._owners = {entry["name"]: entry["method"] for entry in entries}
         self._in_full: dict[str, str] = {}
         self.recipe, self.settings_up_to = cache(self._recipe), cache(self._settings_up_to)
 
-    def _settings(self, method: str, variant: str) -> dict[str, Any]:
+    def owner(self, name: str) -> str | None:
+        """The method of an entry of data/variants.yaml."""
+        return self._owners.get(name)
+
+    def define(self, method: str, name: str, settings: dict[str, Any]) -> None:
+        self._named[method, name] = settings
+
+    def settings(self, method: str, variant: str) -> dict[str, Any]:
         settings: dict[str, Any] = {}
         for term in self._in_full.get(variant, variant).split(","):
             name, equals, text = term.partition("=")
             if equals:
                 listed = takes_list(find_method(method), name)
                 settings[name] = as_list(read_value(text)) if listed else read_value(text)
-            elif (method, name) in self._named:
-                settings |= self._named[method, name]
-            elif name not in ("default", method):
-                known = [other for owner, other in self._named if owner == method]
-                raise unknown_name(f"variant of {method}", name, ["default", *known])
+            elif name != method:
+                settings |= variant_settings(self._named, method, name)
         return settings
 
     def _recipe(self, method: str, variant: str) -> Recipe:
-        return Recipe.of(method, self._settings(find_method(method).name, variant))
+        return Recipe.of(method, self.settings(find_method(method).name, variant))
 
     def _joined(self, terms: list[str]) -> str:
         text = ",".join(terms) or "default"
@@ -76,8 +67,8 @@ class Variants:
         return short
 
     def name(self, method: str, given: dict[str, Any], prefix: str, base: str = "default") -> str:
-        """Of the variant `base` with the `given` settings, which never override its own."""
-        recipe = Recipe.of(method, given | self._settings(method, base), prefix)
+        """Of the variant `base` with the `given` settings."""
+        recipe = Recipe.of(method, self.settings(method, base) | given, prefix)
         terms = differences(recipe, self.recipe(method, base))
         variant = self._joined(terms if base == "default" else [base, *terms])
         for stage in recipe.method.stages:  # a job on a cluster must know the shortened names

@@ -13,7 +13,7 @@ from msdl.runtime.arrays import Array, Arrays, Floats, floats
 
 Tensor = Any  # a NumPy array in use, a PyTorch tensor in training
 KINDS = ("none", "white", "blurred", "processed")  # the last by a camera, or by JPEG
-SHIPPED = Path(__file__).with_name("network.npz")
+SHIPPED = Path(__file__).parent / "network.npz"
 _WIDTH, _BLOCKS = 128, 3
 
 
