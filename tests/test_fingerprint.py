@@ -120,7 +120,7 @@ def test_an_edit_in_the_package_changes_just_what_reaches_it(source, write):
     write("library.py", "import msdl")
     stages = ["bm3d:denoise", "hybrid:denoise", "ksvd:learn", "ksvd:denoise"]
     names = [f"msdl.denoisers.{stage}" for stage in stages] + ["module.py", "library.py"]
-    names.append("msdl.study.preparation:clean_image")
+    names.append("msdl.study.preparation:prepared")
     last = digests(source, *names)
 
     def changed_by(*change):

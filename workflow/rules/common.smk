@@ -119,6 +119,10 @@ def figure(stem):
     return captioned(stem, "figure", "png", "pdf")
 
 
+def cells_of(draws):
+    return [f"{method}/{variant}/{draw}" for method, variant in STUDY.points for draw in draws]
+
+
 def outputs_of(prefix):
     return [str(file) for r in workflow.rules if r.name.startswith(prefix) for file in r.output]
 

@@ -1,7 +1,3 @@
-def cells_of(draws):
-    return [f"{method}/{variant}/{draw}" for method, variant in STUDY.points for draw in draws]
-
-
 GRID = cells_of(STUDY.benchmark.draws())
 ALL_SCORES = [f"{WORK}/score/{cell}.csv" for cell in GRID]
 SAMPLES = [f"{WORK}/score/{cell}.npz" for cell in cells_of(STUDY.benchmark.pictured())]

@@ -14,8 +14,12 @@ from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import single_threaded_blas
 
 
+def load(recipe: Recipe, stage: str) -> Any:
+    return pkgutil.resolve_name(recipe.method.stages[stage].function)
+
+
 def _run(recipe: Recipe, stage: str, *data: Any, **more: Any) -> Any:
-    function = pkgutil.resolve_name(recipe.method.stages[stage].function)
+    function = load(recipe, stage)
     with single_threaded_blas():  # after the import, which may load another BLAS
         return function(*data, recipe.settings[stage], **more)
 

@@ -195,10 +195,10 @@ class _Walk:
                 case ast.Call(_, [ast.Constant(str(name))]) if _name_of(node) in _IMPORTERS:
                     yield from self._imported(path, name.partition(":")[0], WHOLE)
                 case ast.Call() if _name_of(node) in _IMPORTERS | _LOADERS:
-                    if ours:  # the registry's methods, which lie beside their caller
-                        yield from ((file, WHOLE) for file in sorted(path.parent.glob("*.py")))
-                    else:
+                    if not ours:
                         self.lost.append(f"{path}, line {node.lineno}: {ast.unparse(node)}")
+                    elif _name_of(node) in _IMPORTERS:  # the registry's methods, beside the caller
+                        yield from ((file, WHOLE) for file in sorted(path.parent.glob("*.py")))
 
     def _imported(self, path: Path, module: str, name: str, level: int = 0) -> Iterator[Place]:
         top = module.partition(".")[0]

@@ -1,11 +1,12 @@
 """A method in a study, behind the library's front end: for colour, other noise, or no sigma."""
 
-import pkgutil
 from typing import Any
 
 import numpy as np
+import scipy.fft  # noqa: F401 (here, so that importing it is not timed)
 
 from msdl.api import Denoiser
+from msdl.denoisers.pipeline import load
 from msdl.denoisers.recipe import Recipe, setting_classes
 from msdl.denoisers.registry import find_method
 from msdl.images.colour import colour_channels
@@ -16,10 +17,9 @@ from msdl.runtime.arrays import Array, Arrays, floats
 
 def built_in(name: str, stages: dict[str, dict[str, Any]], start: Arrays | None) -> Denoiser:
     method = find_method(name)
-    for function in ["scipy.fft:dctn", *(stage.function for stage in method.stages.values())]:
-        pkgutil.resolve_name(function)  # so that importing is not timed
     settings = {stage: kind(**stages[stage]) for stage, kind in setting_classes(method).items()}
-    return Denoiser.of(Recipe(method, settings), start)
+    load(recipe := Recipe(method, settings), "denoise")
+    return Denoiser.of(recipe, start)
 
 
 def own(work: Any, settings: dict[str, Any]) -> Denoiser:
