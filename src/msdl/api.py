@@ -1,7 +1,6 @@
 """The methods on users' arrays: any range, grey or colour, with or without a known sigma."""
 
 import math
-import numbers
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -30,6 +29,7 @@ from msdl.runtime.arrays import Array, Floats, floats
 from msdl.runtime.errors import InputError, unknown_name
 from msdl.runtime.threads import single_threaded_blas
 from msdl.runtime.validation import validate
+from msdl.sparse.arguments import amount
 
 _STRONGEST = 10
 _EMDS = {"remd": "remd", "uoa": "uoa", "uoa-emd": "uoa"}
@@ -83,7 +83,7 @@ class Denoiser:
 
     @classmethod
     def of(cls, recipe: Recipe, start: dict[str, Array] | None, strength: float = 1) -> "Denoiser":
-        if _non_negative("strength", strength) > _STRONGEST:
+        if amount("strength", strength) > _STRONGEST:
             raise InputError(f"strength is a factor of at most {_STRONGEST}; got {strength:g}")
 
         def white_noise_in(plane: Floats, sigma: float) -> Floats:
@@ -126,30 +126,23 @@ class Denoiser:
 
 
 def prepare(
-    method: str | None, dictionary: Any, settings: dict[str, Any]
-) -> tuple[Recipe, dict[str, Array] | None]:
-    """Check a choice of method, and load the model that it starts from."""
-    if "variant" in settings:
-        name, settings = settings["variant"], {k: v for k, v in settings.items() if k != "variant"}
-        chosen = find_method(method or _prepare(None, dictionary, {})[0].method.name)
-        settings = variant_settings(shipped_variants(), chosen.name, str(name)) | settings
-    return _prepare(method, dictionary, settings)
-
-
-def _prepare(
     method: str | None, dictionary: Model | str | Path | ArrayLike | None, settings: dict[str, Any]
 ) -> tuple[Recipe, dict[str, Array] | None]:
-    if dictionary is None:
-        recipe = Recipe.of(method or DEFAULT_METHOD, settings)
-        return recipe, pipeline.starting_model(recipe)
+    """Check a choice of method, and load the model that it starts from."""
     if isinstance(dictionary, str | Path):
         dictionary = Model.load(dictionary)
-    elif not isinstance(dictionary, Model):
+    elif not (dictionary is None or isinstance(dictionary, Model)):
         dictionary = model_of_atoms(dictionary, method)
-    model = checked_model(dictionary)
-    recipe = Recipe.of(method or model.method, settings)
-    if recipe.method.name != model.method:
-        raise InputError(f"this dictionary is for {model.method}, not {recipe.method.name}")
+    model = dictionary and checked_model(dictionary)
+    name = find_method(method or (model.method if model else DEFAULT_METHOD)).name
+    if "variant" in settings:
+        settings = variant_settings(shipped_variants(), name, str(settings["variant"])) | settings
+        del settings["variant"]
+    recipe = Recipe.of(name, settings)
+    if not model:
+        return recipe, pipeline.starting_model(recipe)
+    if name != model.method:
+        raise InputError(f"this dictionary is for {model.method}, not {name}")
     check_agreement(model, recipe, settings)
     return recipe, model.arrays
 
@@ -185,7 +178,7 @@ def decompose(
         raise unknown_name("method", method, _EMDS)
     chosen = validate(Decomposition, {"emd": _EMDS[method.lower()]} | settings)
     plane = grey(checked(image, channel_axis, 1, DECOMPOSE_MEGAPIXELS))
-    scale = _scale(plane, _non_negative("sigma", sigma), data_range)
+    scale = _scale(plane, amount("sigma", sigma), data_range)
     with single_threaded_blas():
         modes = decompose_whole(floats(scale.inward(plane)), sigma * scale.gain, chosen)["modes"]
     result: Array = modes.astype(float) / scale.gain
@@ -245,25 +238,17 @@ def _colours(
     return colours, missing
 
 
-def _non_negative(name: str, value: Any) -> float:
-    if not (isinstance(value, numbers.Real) and 0 <= float(value) < math.inf):
-        raise InputError(f"{name} must be a finite number, not negative; got {value!r}")
-    return float(value)
-
-
 def _scale(image: Array, sigma: float, data_range: float | None) -> Scale:
     if data_range is None:
         return Scale.infer(image, sigma)
-    if not _non_negative("data_range", data_range):
-        raise InputError("data_range must be above zero")
-    return Scale(0, data_range)
+    return Scale(0, amount("data_range", data_range, zero=False))
 
 
 def _noise(colours: Array, missing: Array, given: float | Noise | None) -> Noise:
     if given is None:
         return measure(colours, missing)
     if not isinstance(given, Noise):
-        return Noise.white(_non_negative("sigma", given), colours, missing)
+        return Noise.white(amount("sigma", given), colours, missing)
     if given.channels != colours.shape[2]:
         raise InputError("the noise and the image are not both grey or both in colour")
     return given
