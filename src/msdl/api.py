@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -80,6 +80,7 @@ class Denoiser:
     min_side: int = 16
     max_megapixels: float = math.inf
     strength: float = 1
+    takes_margin: bool = False  # the others lose detail in proportion to the sigma assumed
 
     @classmethod
     def of(cls, recipe: Recipe, start: dict[str, Array] | None, strength: float = 1) -> "Denoiser":
@@ -91,7 +92,9 @@ class Denoiser:
             return noise_in(plane, sigma * strength, method, trusted=recipe.method.wiener)
 
         min_side = max(recipe.min_side, pipeline.largest_patch(start))
-        return cls(white_noise_in, min_side, recipe.method.max_megapixels, strength)
+        return cls(
+            white_noise_in, min_side, recipe.method.max_megapixels, strength, recipe.method.wiener
+        )
 
     def __call__(
         self,
@@ -102,6 +105,8 @@ class Denoiser:
     ) -> Array:
         colours, gaps = _colours(image, channel_axis, self.min_side, self.max_megapixels)
         noise = _noise(colours, gaps, sigma)
+        if self.takes_margin:
+            noise = replace(noise, spectra=noise.spectra * noise.margin)
         usable = without_gaps(colours, gaps, noise.sigma)
         scale = _scale(usable, noise.sigma, data_range)
         original = np.asarray(image)

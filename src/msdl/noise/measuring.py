@@ -17,7 +17,7 @@ _CLEAN = 0.5  # the chance of no noise above which an image is left alone
 _SHARED = 1.5  # a ratio between the opponent planes' variances that texture rarely causes
 _UNEVEN = 1.3  # a ratio of sigmas across brightness that is worth following
 _FAR = 1e6  # steps from the median; the network works in float32
-_MARGIN, _MOST_MARGIN = 1.8, 0.8
+_MARGIN, _MOST_MARGIN = 1.8, 0.8  # tuned on simulated cameras and PolyU's Canon pairs
 
 Found = tuple[dict[int, Response], Array]
 
@@ -44,7 +44,9 @@ def measure(colours: Array, missing: Array) -> Noise:
     if chances["white"] > chances["blurred"] + chances["processed"]:
         return Noise(channels, *_white(noisy_patches(colours, missing), live))
     responses, spectra = _correlated(levels, sigmas * step, live)
-    return Noise(channels, responses, spectra * _margin(sigmas, tiles.octaves(planes), chances))
+    margin = 1 + chances["processed"] * _margin(sigmas, tiles.octaves(planes))
+    # The expected variance, given that there may be no noise.
+    return Noise(channels, responses, spectra * (1 - chances["none"]) ** 0.5, margin)
 
 
 def _usual_step(colours: Array, missing: Array) -> float:
@@ -80,11 +82,10 @@ def _correlated(levels: Array, sigmas: Array, live: list[int]) -> Found:
     return dict.fromkeys(live, response), np.sqrt(np.mean(even**2, axis=0))
 
 
-def _margin(sigmas: Array, seen: Array, chances: dict[str, float]) -> float:
+def _margin(sigmas: Array, seen: Array) -> float:
     """A camera's processing and JPEG leave noise in clumps, which a method takes for detail.
 
-    So assume more of it, the less texture there is to lose; and less if there may be none.
+    So it pays to assume more of it, the less texture there is to lose.
     """
     noise_share = (np.minimum(sigmas / (seen + 1e-9), 1)[:, 0, :3] ** 2).mean(axis=0).min()
-    margin = chances["processed"] * min(_MARGIN * noise_share, _MOST_MARGIN)
-    return float((1 + margin) * (1 - chances["none"]) ** 0.5)
+    return min(_MARGIN * float(noise_share), _MOST_MARGIN)

@@ -10,7 +10,7 @@ from msdl.noise.response import Response
 from msdl.runtime.arrays import Array
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Noise:
     """What `estimate_noise` found.
 
@@ -19,11 +19,13 @@ class Noise:
         responses: the strength by brightness, for each channel that holds noise.
         spectra: once that is made even, the sigma by opponent plane and octave, finest first.
             White noise has one octave.
+        margin: a factor on those, for the methods that gain by assuming more of a camera's noise.
     """
 
     channels: int
-    responses: dict[int, Response] = field(default_factory=dict, repr=False)
-    spectra: Array = field(default_factory=lambda: np.zeros((0, 1)), repr=False)
+    responses: dict[int, Response] = field(default_factory=dict)
+    spectra: Array = field(default_factory=lambda: np.zeros((0, 1)))
+    margin: float = 1
 
     @classmethod
     def white(cls, sigma: float, colours: Array, missing: Array) -> "Noise":
@@ -65,7 +67,7 @@ class Noise:
         words = ["correlated" if self.correlated else "white"]
         return words + ["varies with brightness"] * self.shot + ["clipped"] * self.clipped
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return summary([self])
 
 
