@@ -11,6 +11,7 @@ from msdl.runtime.errors import InputError
 
 _SIDE = 7
 _PATCHES = 20_000
+_DENSE = 124**2  # pixels, below which every patch is needed
 _ROUNDS, _ROUGHEST = 4, 2
 _BINS, _IN_A_BIN = 12, 800
 
@@ -26,7 +27,7 @@ class Points(NamedTuple):
 def noisy_patches(channels: Array, missing: Array) -> Array:
     """As (channel, patch, pixel), without those that hold a gap, a border or a saturated area."""
     present = np.count_nonzero(~missing.any(axis=2))
-    step = int((present / _PATCHES) ** 0.5) + 1
+    step = max(int((present / _PATCHES) ** 0.5) + 1, 1 if present < _DENSE else 2)
     for side in (_SIDE, 4):
         windows, holes = (
             sliding_window_view(v, (side, side), (0, 1))[::step, ::step]
