@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from msdl.denoisers import pipeline
-from msdl.denoisers.front import remove_noise
+from msdl.denoisers.front import restore, stabilised_noise
 from msdl.denoisers.named import shipped_variants, variant_settings
 from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import DEFAULT_METHOD, find_method
@@ -109,25 +109,34 @@ class Denoiser:
             noise = replace(noise, spectra=noise.spectra * noise.margin)
         usable = without_gaps(colours, gaps, noise.sigma)
         scale = _scale(usable, noise.sigma, data_range)
+        valid = np.logical_not(gaps, out=gaps)
+        removed = self._noise_in(usable, valid, noise, scale, stated=data_range is not None)
+        # Only now, when the method has given its memory back.
         original = np.asarray(image)
         result = original.astype(np.float32 if original.dtype == np.float32 else float)
-        if noise.responses and self.strength:
-            if noise.sigma * scale.gain > 4 * 255:
-                raise InputError(
-                    f"sigma {noise.sigma:g} is far above this image's range: "
-                    "give it in the image's units"
-                )
-            first = min(noise.responses)
-            scale = scale.for_denoising(
-                usable[..., first], noise.sigmas[first], stated=data_range is not None
-            )
-            output, valid = without_alpha(channels_last(result, channel_axis)), ~gaps
-            remove_noise(self.white_noise_in, self.min_side, usable, valid, noise, scale, output)
+        if removed is not None:
+            output = without_alpha(channels_last(result, channel_axis))
+            for c, response in noise.responses.items():
+                restore(response, *(v[..., c] for v in (usable, removed, valid, output)))
             if colours.shape[2] == 1:  # grey may be stored as RGB
                 np.copyto(output[..., 1:], output[..., :1], where=valid)
         if isinstance(image, np.ma.MaskedArray):
             return np.ma.array(result, mask=image.mask.copy(), fill_value=image.fill_value)
         return result
+
+    def _noise_in(
+        self, colours: Array, valid: Array, noise: Noise, scale: Scale, stated: bool
+    ) -> Floats | None:
+        if not (noise.responses and self.strength):
+            return None
+        if noise.sigma * scale.gain > 4 * 255:
+            raise InputError(
+                f"sigma {noise.sigma:g} is far above this image's range: "
+                "give it in the image's units"
+            )
+        first = min(noise.responses)
+        scale = scale.for_denoising(colours[..., first], noise.sigmas[first], stated)
+        return stabilised_noise(self.white_noise_in, self.min_side, colours, valid, noise, scale)
 
 
 def prepare(

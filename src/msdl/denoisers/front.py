@@ -18,16 +18,16 @@ _REACH = 1e5  # sigmas from the median; further out float32 cannot hold the nois
 _BAND = 64  # rows that are converted at a time
 
 
-def remove_noise(
+def stabilised_noise(
     white_noise_in: Callable[[Floats, float], Floats],
     min_side: int,
     colours: Array,
     valid: Array,
     noise: Noise,
     scale: Scale,
-    output: Array,
-) -> None:
-    """Write the `valid` values of `output`, which until the end holds their stabilised noise."""
+) -> Floats:
+    """What the method takes out of each channel, in sigmas. Far-off values leave `valid`."""
+    found = np.zeros(colours.shape, np.float32)
     bands, plane = spans(len(colours), _BAND), np.empty(colours.shape[:2], np.float32)
     medians = {c: np.median(thinned(colours[..., c]).astype(float)) for c in noise.responses}
     brightness = scale.inward(np.mean(list(medians.values())))
@@ -52,18 +52,16 @@ def remove_noise(
                 removed = white_noise_in(plane, float(spectrum[0]))
         for rows in bands:
             for c, weight in weights.items():
-                total = (output[rows, :, c] if number else 0) + removed[rows] * (weight / level)
-                np.copyto(output[rows, :, c], total, where=valid[rows, :, c])
+                found[rows, :, c] += removed[rows] * (weight / level)
         del removed
-    for c, response in noise.responses.items():
-        _restore(response, colours[..., c], valid[..., c], output[..., c])
+    return found
 
 
-def _restore(response: Response, noisy: Array, valid: Array, output: Array) -> None:
-    """Turn one channel of `output` from noise into values, within the range of the noisy ones."""
-    bias = response.bias(*(thinned(v)[thinned(valid)] for v in (noisy, output)))
+def restore(response: Response, noisy: Array, removed: Array, valid: Array, output: Array) -> None:
+    """Write one channel's `valid` values without their noise, within the range of the noisy ones."""
+    bias = response.bias(*(thinned(v)[thinned(valid)] for v in (noisy, removed)))
     least = noisy.min(where=valid, initial=noisy.max())
     greatest = noisy.max(where=valid, initial=least)
     for rows in spans(len(noisy), _BAND):
-        restored = response.restore(noisy[rows], np.where(valid[rows], output[rows], 0), bias)
+        restored = response.restore(noisy[rows], removed[rows].astype(float), bias)
         np.copyto(output[rows], restored.clip(least, greatest), where=valid[rows])

@@ -61,7 +61,10 @@ def _white(patches: Array, live: list[int]) -> Found:
     responses = {c: response for c in live if own[c].size and (response := fit_response(own[c]))}
     variances = np.ones(len(responses))
     if len(responses) > 1:  # the channels may share their noise
-        stable = [response.stabilise(own[c][:: len(own[c]) // 3000 + 1]) for c, response in responses.items()]
+        stable = [
+            response.stabilise(own[c][:: len(own[c]) // 3000 + 1])
+            for c, response in responses.items()
+        ]
         planes = np.tensordot(stable_axes(responses), stable, 1)
         shares = np.array([weak_variance(plane)[0] for plane in planes])
         if shares.max() > _SHARED * shares.min():
