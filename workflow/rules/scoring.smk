@@ -5,7 +5,7 @@ rule score:
     """The scores of a set's denoised images, with their times and provenance."""
     input:
         clean=f"{WORK}/prepare/{{set}}",
-        noisy=f"{WORK}/noise/{DRAW}",
+        noisy=f"{WORK}/noise/{DRAW}" if IS_SWEEP else [],
         denoised=f"{WORK}/denoise/{CELL}",
     output:
         f"{WORK}/score/{CELL}.csv",

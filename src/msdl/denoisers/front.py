@@ -58,7 +58,7 @@ def stabilised_noise(
 
 
 def restore(response: Response, noisy: Array, removed: Array, valid: Array, output: Array) -> None:
-    """Write one channel's `valid` values without their noise, within the range of the noisy ones."""
+    """Write one channel's `valid` values without their noise, within the noisy ones' range."""
     bias = response.bias(*(thinned(v)[thinned(valid)] for v in (noisy, removed)))
     least = noisy.min(where=valid, initial=noisy.max())
     greatest = noisy.max(where=valid, initial=least)
