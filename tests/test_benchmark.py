@@ -45,7 +45,7 @@ methods:
   same: {function: "own.py:same"}
 """
 PRINTED = """\ufeffImages ;Sigma;Method;Metric;Value;Noise\r
-Photos;25;BM-3D;PSNR;99,5;\r
+Photos;25;BM-3D;PSNR (dB);99,5;\r
 ;;;;;\r
 d.png;25;same;MAE;99;poisson\r
 photos;25;WNNM;psnr;30;\r
@@ -275,7 +275,7 @@ def test_a_lead_is_real_tied_or_unjudged(images, lead, spread, words):
         '\ufeff"Value","Method","Metric","Images","Sigma",\r\n'
         '"29,5", dct ,psnr,set12,25.0,\r\n,,,,,\r\n',
         "\nimages\tsigma\tmethod\tmetric\tvalue\tcomment\nset12\t25\tdct\tpsnr\t29,50\ta, b; c\n",
-        "images;sigma;method;metric;value\rset12;25;dct;psnr;29,5\r",
+        "Table 2, at sigma 25\rsep=;\rimages;sigma;method;metric;value\rset12;25;dct;psnr;29,5\r",
     ],
 )
 def test_printed_values_are_read_as_spreadsheets_save_them(tmp_path, text):

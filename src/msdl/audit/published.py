@@ -11,8 +11,8 @@ from msdl.audit.evidence import Evidence
 
 
 def _plain(name: str) -> str:
-    """Case, spaces and hyphens do not matter: `K-SVD` is `ksvd`."""
-    return re.sub(r"[-_\s]", "", name.casefold())
+    """`K-SVD` is `ksvd`, and `PSNR (dB)` is `psnr`. Spreadsheets turn `01` into `1`."""
+    return re.sub(r"[-_\s]|\(db\)$|^0+", "", name.casefold())
 
 
 def _named(names: "pd.Series[str]", wanted: str) -> "pd.Series[bool]":

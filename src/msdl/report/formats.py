@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
@@ -52,6 +53,20 @@ class Table:
     decimals: "int | pd.Series[int]" = 2  # for the table, or for each row
     bold: pd.DataFrame | None = None
 
+    @property
+    def _titles(self) -> list[str]:
+        """Of the columns. With two levels, LaTeX alone spans the first over the second."""
+        return [" ".join(v) if isinstance(v, tuple) else label_of(v) for v in self.values.columns]
+
+    def _spanning(self, header: list[str], labels: int) -> list[list[str]]:
+        if self.values.columns.nlevels == 1:
+            return [header]
+        upper, lower = (
+            [*map(_latex_text, level)] for level in zip(*self.values.columns, strict=True)
+        )
+        spans = [rf"\multicolumn{{{len([*same])}}}{{c}}{{{name}}}" for name, same in groupby(upper)]
+        return [[""] * labels + spans, header[:labels] + lower]
+
     def _cells(self, escape: Any, strong: str) -> tuple[list[str], list[list[str]]]:
         labels = self.values.index.to_frame(index=False)
         rows = []
@@ -63,18 +78,21 @@ class Table:
                 for v, mark in zip(numbers, marks, strict=True)
             ]
             rows.append([escape(label_of(label)) for label in labels.iloc[n]] + shown)
-        return [escape(label_of(name)) for name in (*labels.columns, *self.values.columns)], rows
+        return [escape(label_of(name)) for name in (*labels.columns, *self._titles)], rows
 
     def write(self, csv: str, markdown: str, latex: str, note: str) -> None:
         caption, labels = f"{self.caption} {note}".strip(), self.values.index.nlevels
-        write_csv(csv, self.values.round(4).rename(columns=label_of).reset_index(), note)
+        write_csv(csv, self.values.round(4).set_axis(self._titles, axis=1).reset_index(), note)
         grid = markdown_table(*self._cells(markdown_text, "**%s**"), labels)
         write_text(markdown, f"{markdown_text(caption)}\n\n{grid}")
         header, rows = self._cells(_latex_text, r"\textbf{%s}")
         # The braces stop LaTeX from reading a row's leading "[" or "*" as an option of "\\".
-        lines = ["{}" + " & ".join(row) + r" \\" for row in (header, *rows)]
+        titles, lines = (
+            ["{}" + " & ".join(row) + r" \\" for row in part]
+            for part in (self._spanning(header, labels), rows)
+        )
         columns = "l" * labels + "r" * (len(header) - labels)
-        title, head = rf"\caption{{{_latex_text(caption)}}}", [r"\hline", lines[0], r"\hline"]
+        title, head = rf"\caption{{{_latex_text(caption)}}}", [r"\hline", *titles, r"\hline"]
         if len(rows) > _PAGE_ROWS:
             start = [
                 r"% \usepackage{longtable}",
@@ -92,7 +110,7 @@ class Table:
                 *head,
             ]
             end = [r"\end{tabular}", r"\end{table}"]
-        write_text(latex, "\n".join([*start, *lines[1:], r"\hline", *end, ""]))
+        write_text(latex, "\n".join([*start, *lines, r"\hline", *end, ""]))
 
 
 def label_of(value: Any) -> str:

@@ -3,6 +3,7 @@
 import textwrap
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -70,16 +71,16 @@ def against_settings(results: SweepResults, summary: pd.DataFrame, best: pd.Data
 
 
 def _label_points(axes: Any, rows: pd.DataFrame, metric: str) -> None:
-    """By what tells a method's variants apart. From left to right, labels go above and below."""
+    """By what tells a method's variants apart, on the side away from the nearest other point."""
     terms = rows["label"].str.replace(",", "").str.split()
     shared = {name: set.intersection(*map(set, own)) for name, own in terms.groupby(rows["method"])}
     best = rows.sort_values("psnr").drop_duplicates("method", keep="last")
-    chosen = (rows if len(rows) <= _LABELLED else best).sort_values("seconds")
-    for number, (index, row) in enumerate(chosen.iterrows()):
+    places = np.log(rows["seconds"]) + 3j * rows[metric] / (np.ptp(rows[metric]) or 1)
+    for index, row in (rows if len(rows) <= _LABELLED else best).to_dict("index").items():
         text = "\n".join(t for t in terms.to_dict()[index] if t not in shared[row["method"]])
-        side = (
-            {"va": "top", "xytext": (0, -5)} if number % 2 else {"va": "bottom", "xytext": (0, 4)}
-        )
+        offsets = (places.drop(index) - places.to_dict()[index]).tolist()
+        below = min(offsets, key=abs, default=0).imag > 0
+        side = {"va": "top", "xytext": (0, -5)} if below else {"va": "bottom", "xytext": (0, 4)}
         point, style = (row["seconds"], row[metric]), {"ha": "center", "fontsize": 7.5}
         axes.annotate(text or row["method"], point, textcoords="offset points", **side, **style)
 
@@ -95,11 +96,12 @@ def against_time(results: SweepResults, summary: pd.DataFrame) -> Figure:
         rows = rows.assign(seconds=rows["seconds"].clip(lower=1e-4))
         for method, part in rows.groupby("method", sort=False):
             axes.plot(part["seconds"], part[metric], linestyle="", markersize=6, label=f" {method}")
-        _label_points(axes, rows.dropna(subset="psnr"), metric)
         axes.set(title=level_name(*level), xlabel="CPU seconds a cell", ylabel=metric_title(metric))
         if rows["n"].any():
+            _label_points(axes, rows.dropna(subset="psnr"), metric)
             plain_log_axis(axes)
-        axes.margins(0.25)
+            axes.set_xlim(rows["seconds"].min() / 2.3, rows["seconds"].max() * 2.3)
+        axes.margins(y=0.25)
         _legend(axes)
     return figure
 

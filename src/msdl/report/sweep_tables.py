@@ -26,8 +26,10 @@ def _mean(values: "pd.Series[float]") -> float:
 
 def by_set(results: SweepResults) -> Table:
     parts = {
-        f"{images}, {level_name(*level)}": part.groupby("label", sort=False)
-        for (images, *level), part in results.conditions(results.cells)
+        (f"{images}, {noise}", f"{sigma:g}" if sigma else "noise"): part.groupby(
+            "label", sort=False
+        )
+        for (images, noise, sigma), part in results.conditions(results.cells)
     }
     means = {
         metric: pd.DataFrame({name: part[metric].agg(_mean) for name, part in parts.items()})

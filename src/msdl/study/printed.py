@@ -42,22 +42,23 @@ def read_printed(path: Path) -> list[dict[str, Any]]:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from error
-    delimiter = max(",;\t", key=next((line for line in lines if "sigma" in line.lower()), "").count)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    header, cells = list[str](), []
+    # A title may stand above the header.
+    start = next((n for n, v in enumerate(lines) if all(c in v.lower() for c in _REQUIRED)), None)
+    if start is None:
+        raise InputError(f"{path}: no line names the columns {', '.join(_REQUIRED)}")
+    delimiter = max(",;\t", key=lines[start].count)
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    header, cells = [field.strip().lower() for field in next(reader)], []
+    if wrong := [column for column in _REQUIRED if header.count(column) != 1]:
+        raise InputError(f"{path}, line {start + 1}: the header must name '{wrong[0]}' once")
     for fields in ([field.strip() for field in row] for row in reader):
-        if not any(fields):
-            continue
-        with about(f"{path}, line {reader.line_num}"):
-            if not header:
-                header = [field.lower() for field in fields]
-                if wrong := [column for column in _REQUIRED if header.count(column) != 1]:
-                    raise InputError(f"the header must name '{wrong[0]}' once, among {_REQUIRED}")
-            elif any(fields[len(header) :]):
+        line = start + reader.line_num
+        with about(f"{path}, line {line}"):
+            if any(fields[len(header) :]):
                 raise InputError("more fields than the header has; is there a decimal comma?")
-            else:
+            if any(fields):
                 row = dict.fromkeys(header, "") | dict(zip(header, fields, strict=False))
-                cells.append({"line": reader.line_num} | _cell(row))
+                cells.append({"line": line} | _cell(row))
     if not cells:
         raise InputError(f"{path}: holds no printed value")
     return cells
