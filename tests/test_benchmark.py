@@ -304,3 +304,16 @@ def test_a_printed_row_that_cannot_be_read_is_named(tmp_path, row, message):
     (tmp_path / "p.csv").write_bytes(b"images,sigma,method,metric,value\n" + row)
     with pytest.raises(InputError, match=message):
         read_printed(tmp_path / "p.csv")
+
+
+def test_variants_keep_apart_and_an_oracle_is_marked(study):
+    study.write(
+        "own.py", "def f(noisy, sigma, label): return noisy * (1 if type(label) is int else 0.5)"
+    )
+    methods = "{mine: {function: 'own.py:f', label: [1, 1.0]}, ksvd: {training: clean, atoms: 49}}"
+    grid = "images: [coins, brick]\ntraining_images: coins\nshrink_to: 32\nsigmas: 9\n"
+    study.snakemake(study.write("grid.yaml", f"{grid}methods: {methods}"))
+    table = read_csv(study.folder / "results/grid/sweep/table.csv").query("metric != 'SSIM'")
+    expected = ["mine label=1", "mine label=1.0", "ksvd training=clean, atoms=49, oracle"]
+    assert table["method"].tolist() == expected
+    assert table["2 images, gaussian 9"].diff().iloc[1] < -5

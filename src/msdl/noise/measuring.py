@@ -12,6 +12,7 @@ from msdl.noise.response import Response
 from msdl.noise.sampling import sample
 from msdl.noise.variance import brightness_bins, noisy_patches, weak_variance
 from msdl.runtime.arrays import Array, floats
+from msdl.runtime.threads import single_threaded_blas
 
 _CLEAN = 0.5  # the chance of no noise above which an image is left alone
 _SHARED = 1.5  # a ratio between the opponent planes' variances that texture rarely causes
@@ -24,8 +25,13 @@ Found = tuple[dict[int, Response], Array]
 
 def measure(colours: Array, missing: Array) -> Noise:
     """Both are (row, column, channel). The cost is bounded, as a large image is sampled."""
-    channels, chosen = colours.shape[2], sample(colours)
-    colours, missing = colours[chosen], missing[chosen]
+    chosen = sample(colours)
+    with single_threaded_blas():
+        return _measure(colours[chosen], missing[chosen])
+
+
+def _measure(colours: Array, missing: Array) -> Noise:
+    channels = colours.shape[2]
     if min(colours.shape[:2]) < 8 or not (live := varied_channels(colours, missing)):
         return Noise(channels)
     colours, missing = colours[..., live], missing[..., live]

@@ -41,6 +41,21 @@ def _label(row: Any, swept: list[str]) -> str:
     return f"{row['method']} {', '.join(terms)}".strip() + default
 
 
+def _labelled(cells: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
+    """A variant stays one, although it is an oracle on the images that it learnt from."""
+    learnt = cells["variant"].str.endswith("oracle") & ~cells["result"].str.contains("oracle/")
+    unmarked = cells["variant"].str.replace(r",?oracle$", "", regex=True).replace("", "default")
+    cells = cells.assign(oracle=learnt, variant=unmarked.where(learnt, cells["variant"]))
+    firsts = cells.drop_duplicates(["method", "variant"])
+    methods, variants = firsts["method"], firsts["variant"]
+    labels = pd.Series([_label(row, swept) for _, row in firsts.iterrows()], firsts.index)
+    labels = labels.mask(labels.duplicated(keep=False), methods + " " + variants)  # as 1 and 1.0
+    entries = list(map(_entry, methods, variants))
+    cells = cells.merge(firsts[["method", "variant"]].assign(label=labels, entry=entries))
+    oracles = cells.groupby("label")["oracle"].transform("any")
+    return cells.assign(label=cells["label"].mask(oracles, cells["label"] + ", oracle"))
+
+
 @dataclass(frozen=True)
 class SweepResults:
     cells: pd.DataFrame  # a row for each set that a cell's image is in
@@ -66,19 +81,7 @@ class SweepResults:
         ]
         cells = cells.rename(columns=swept).merge(read_csv(timings)[[*CELL, "seconds"]])
         cells = cells.merge(read_csv(provenance))
-        # A variant stays one, although it is an oracle on the images that it learnt from.
-        learnt = cells["variant"].str.endswith("oracle") & ~cells["result"].str.contains("oracle/")
-        unmarked = cells["variant"].str.replace(r",?oracle$", "", regex=True).replace("", "default")
-        cells = cells.assign(oracle=learnt, variant=unmarked.where(learnt, cells["variant"]))
-        firsts = cells.drop_duplicates(["method", "variant"])
-        labels = firsts[["method", "variant"]].assign(
-            label=[_label(row, [*swept.values()]) for _, row in firsts.iterrows()],
-            entry=list(map(_entry, firsts["method"], firsts["variant"])),
-        )
-        cells = cells.merge(labels)
-        cells["label"] += (
-            cells.groupby("label")["oracle"].transform("any").map({True: ", oracle", False: ""})
-        )
+        cells = _labelled(cells, [*swept.values()])
         members = pd.DataFrame(groups).explode("images").rename(columns={"images": "image"})
         cells = cells.assign(real=cells["noise"] == REAL).merge(members, on=["image", "real"])
         grey = "Colour images were made grey." * bool(cells["colour"].eq("made grey").any())

@@ -40,7 +40,7 @@ def _others_seconds() -> float:
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = ended.ru_utime + ended.ru_stime
     for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.Error):
             seconds += sum(child.cpu_times()[:4])
     return seconds
 
