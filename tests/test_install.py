@@ -104,7 +104,7 @@ def test_a_changed_setting_reruns_only_what_depends_on_it(demo):
 
 def test_snakemakes_report_has_captions(demo):
     demo.snakemake("config/demo.yaml", "--report", "report.html")
-    assert "numbered as in its paper" in (demo.folder / "report.html").read_text()
+    assert "Every panel is computed" in (demo.folder / "report.html").read_text()
 
 
 def test_the_demos_audit_gives_no_verdicts(demo):
