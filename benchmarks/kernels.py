@@ -82,9 +82,9 @@ def _tree():
 def _envelopes(window):
     """Both envelopes. CG runs until it is as close to the solution as we are."""
     image = noisy_photo(256, SIGMA)
-    marks, solver = extrema(image, window), EnvelopeSolver(11, SIGMA, 0.8)
+    marks, solver = extrema(image, window), EnvelopeSolver(11, 0.8)
     peer = 0
-    for envelope, mask in zip(solver.solve(image, marks), marks, strict=True):
+    for envelope, mask in zip(solver.solve(image, marks, SIGMA), marks, strict=True):
         matrix, load = envelope_system(image, mask, 11, SIGMA, 0.8)
         run, iterates = partial(cg, matrix, load, image.ravel().astype(float)), []
         exact, _ = run(rtol=1e-9, callback=lambda x, kept=iterates: kept.append(x.copy()))
@@ -95,7 +95,7 @@ def _envelopes(window):
         f"Envelopes, 256x256, window {window}",
         "SciPy's CG",
         peer,
-        seconds(partial(solver.solve, image, marks)),
+        seconds(partial(solver.solve, image, marks, SIGMA)),
         200,
     )
 

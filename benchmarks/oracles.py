@@ -10,14 +10,15 @@ from msdl.emd.envelopes import TETHER
 def envelope_system(image, marks, spatial, tonal, smoothness):
     """Chen et al.'s Eq. 4 as an assembled float64 matrix, and its right-hand side."""
     values, places = image.astype(float).ravel(), np.indices(image.shape).reshape(2, -1)
-    rows, columns, weights = [], [], []
+    rows, columns, weights, tonal = [], [], [], np.broadcast_to(tonal, image.shape).ravel()
     for offset in np.ndindex(11, 11):
         dy, dx = np.subtract(offset, 5)
         y, x = places[0] + dy, places[1] + dx
         inside = (y >= 0) & (y < image.shape[0]) & (x >= 0) & (x < image.shape[1])
         if dy or dx:
             here, there = np.flatnonzero(inside), (y * image.shape[1] + x)[inside]
-            apart = (values[here] - values[there]) ** 2 / tonal**2 + (dy**2 + dx**2) / spatial**2
+            apart = ((values[here] - values[there]) / tonal[here]) ** 2
+            apart += (dy**2 + dx**2) / spatial**2
             rows.append(here), columns.append(there), weights.append(np.exp(-apart / 2))
     bilateral = sparse.csr_array(
         (np.concatenate(weights), (np.concatenate(rows), np.concatenate(columns)))

@@ -3,6 +3,7 @@ study: paper
 seeds: [0]
 corpus: training
 training_images: [boat, couple, hill, man, peppers]
+classic_images: [barbara, boat, house, lena, peppers]
 relearn: [hierarchical, multiscale-ksvd]
 settings: {}
 
@@ -29,9 +30,9 @@ audit:
   spread_images: [cameraman, house]
   spread_sigmas: [5, 20, 100]
   spread_seeds: [1, 2, 3, 4, 5]
-  shen_images: [cameraman, house, peppers, hill]
-  chen_images: [cameraman, airplane256, house]
+  shen_images: [barbara, boat, cameraman, couple, hill, house, lena, peppers]
+  chen_images: [barbara, lena@256, cameraman, airplane256, house, bridge@256, fingerprint@256, flinstones@256]
   sigma: 20
   variants: null
   candidate_sigmas: [5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90]
-  other_sizes: [[cameraman, cameraman512], [airplane, airplane256]]
+  other_sizes: [[barbara, barbara@256], [lena, lena@256], [cameraman, cameraman512], [airplane, airplane256]]

@@ -18,7 +18,7 @@ def modes_of(method, variant, images, noise=CLEAN, seed=0):
 @plain
 def shared_dictionary(method, variant):
     recipe = STUDY.variants.recipe(method, variant)
-    if not (recipe.method.generic or recipe.training == "clean"):
+    if not (recipe.method.generic or recipe.training_set):
         return []
     settings = STUDY.variants.settings_up_to("pretrain", method, variant)
     settings = "shipped" if STUDY.uses_shipped(recipe) else settings
@@ -31,7 +31,7 @@ def dictionary_of(method, variant, images, noise, seed):
     if method in STUDY.own:
         return []
     recipe = STUDY.variants.recipe(method, variant)
-    if "adapt" not in recipe.method.stages or recipe.training == "clean":
+    if "adapt" not in recipe.method.stages or recipe.training_set:
         return shared_dictionary(method, variant)
     settings = STUDY.variants.settings_up_to("adapt", method, variant)
     draw = f"{CLEAN}/seed0" if recipe.training == "oracle" else f"{noise}/seed{seed}"
@@ -78,6 +78,11 @@ def sources_of(wildcards, own):
     return [
         tuple(image) for image in STUDY.sets.files(wildcards.set) if (image.kind == "own") == own
     ]
+
+
+def to_prepare(images):
+    sides = ([*filter(None, (v.shrink_to, config["shrink_to"]))] for v in images)
+    return [(*image[:4], min(side, default=None)) for image, side in zip(images, sides)]
 
 
 def shipped_file(wildcards):

@@ -29,9 +29,8 @@ rule prepare:
         mem_mb=memory("prepare"),
         runtime=minutes("prepare"),
     params:
-        sources=lambda w: [image[:4] for image in STUDY.sets[w.set]],
+        sources=lambda w: to_prepare(STUDY.sets[w.set]),
         data_range=config["data_range"],
-        shrink_to=config["shrink_to"],
         colour=lambda w: IN_COLOUR and w.set not in LEARNT_FROM,
         clean=True,
     script:

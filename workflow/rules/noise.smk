@@ -24,5 +24,5 @@ use rule prepare as prepare_real with:
     log:
         f"{LOGS}/noise/{{set}}/{REAL}/seed0.log",
     params:
-        sources=lambda w: [image[:4] for image in STUDY.sets.twins(w.set)],
+        sources=lambda w: to_prepare(STUDY.sets.twins(w.set)),
         clean=False,

@@ -23,6 +23,7 @@ rule score:
         settings=lambda w: STUDY.dump(w.method, w.variant),
         noise=lambda w: plain(parse_noise)(w.noise)[0],
         metrics=METRICS,
+        halved=not IS_SWEEP,  # for the audit, which tries that protocol
     script:
         "../scripts/score.py"
 

@@ -61,6 +61,8 @@ IS_SWEEP = isinstance(STUDY.config, Sweep)
 IN_COLOUR, IS_BLIND = config.get("colour", False), config.get("blind", False)
 # The noise that a method takes as it is. Any other needs the library's front end.
 PLAIN_NOISE = "(?!)" if IN_COLOUR or IS_BLIND else "gaussian[^/]*"
+if not IS_SWEEP:  # the papers' methods knew nothing of clipping
+    PLAIN_NOISE = "(?:gaussian|clipped)[^/]*"
 ROOT = f"results/{config['study']}"
 WORK, LOGS = f"{ROOT}/work", f"{ROOT}/logs"
 ENVIRONMENT = str(PROJECT / "envs" / "environment.yaml")

@@ -7,12 +7,11 @@ from msdl.study.folders import Item, write_folder
 from msdl.study.preparation import prepared
 
 
-def item(name, kind, file, sha256):
+def item(name, kind, file, sha256, shrink_to):
     path = Path(file) if kind == "own" else Path(snakemake.input.fetched[0], file)
     white = params["data_range"] if kind == "own" else None
-    options = {key: params[key] for key in ("shrink_to", "colour", "clean")}
     with about(file):
-        image, colour = prepared(path, sha256, white, **options)
+        image, colour = prepared(path, sha256, white, shrink_to, params["colour"], params["clean"])
     return Item(image, {"name": name, "sha256": sha256, "colour": colour, "sigma": 0, "seed": 0})
 
 

@@ -7,7 +7,7 @@ from msdl.runtime.archives import write_arrays
 from msdl.runtime.spreadsheets import write_rows
 from msdl.study.folders import read_folder
 from msdl.study.loading import load_own
-from msdl.study.scoring import sample, scores
+from msdl.study.scoring import halved_scores, sample, scores
 
 
 def scored(clean, denoised, variant):
@@ -25,6 +25,7 @@ def scored(clean, denoised, variant):
         "variant": variant,
         "noise": params["noise"],
         **scores(clean.data, denoised.data, metrics),
+        **(halved_scores(clean.data, denoised.data) if params["halved"] else {}),
         "pixels": clean.data.shape[0] * clean.data.shape[1],
         "colour": notes["colour"],
         **{stage: notes.get(f"{stage}_seconds") for stage in ("decompose", "adapt", "denoise")},

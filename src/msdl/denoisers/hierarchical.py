@@ -28,7 +28,6 @@ from msdl.sparse.tree import Tree
 from msdl.sparse.tree_coder import TreeCoder
 
 _KEPT = 0.4  # share of the old statistics at each round of adaptation
-_PULL = 2000  # towards the generic atoms, in units of sigma^2
 _ROUNDING = np.float32(1e-7)  # for each atom of a Gram matrix; a smaller ridge would drown in it
 
 # Values at sigma 5, 20 and 70, tuned together on held-out training images.
@@ -70,7 +69,9 @@ def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None 
     }
     if settings.start == "dct":
         return model
-    images = [view for image in examples.images for view in dihedral(image)]
+    images = examples.images
+    if settings.flips:
+        images = [view for image in images for view in dihedral(image)]
     solver_steps = 8 if settings.solver == "admm" else 50
 
     def measure(weight: float) -> Floats:
@@ -79,7 +80,9 @@ def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None 
 
     batches = math.ceil(settings.generic_patches / BATCH)
     update = partial(update_atoms, atoms, layout, joint=settings.update == "joint")
-    learn_online(batches, settings.generic_lambda, measure, update)
+    learn_online(
+        batches, settings.generic_lambda, measure, update, settings.forgetting, settings.annealing
+    )
     return model | {"atoms": unit_rows(atoms)}
 
 
@@ -91,13 +94,14 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
     solver_steps = auto(settings, "adapt_steps", 6 if settings.solver == "admm" else 40)
     population = sum(patch_count(image.shape, layout.size) for image in examples.images)
     identity = np.eye(len(start["atoms"]), dtype=np.float32)
-    anchor = np.float32(_PULL * sigma**2) * np.hstack([identity, start["atoms"]])
+    anchor = np.float32(settings.pull * sigma**2) * np.hstack([identity, start["atoms"]])
     sums = None
-    for _ in steps(range(settings.rounds)):
+    for done in steps(range(settings.rounds)):
         patches = sample(examples.images, layout.size, settings.patches, random)
         fresh = _measure(model, patches, sigma, weight, solver_steps, settings)
         fresh *= population / len(patches)
-        sums = fresh if sums is None else _KEPT * sums + (1 - _KEPT) * fresh
+        kept = _KEPT if settings.forgetting else done / (done + 1)
+        sums = fresh if sums is None else kept * sums + (1 - kept) * fresh
         atoms = model["atoms"].copy()
         for _ in range(2):
             update_atoms(atoms, layout, sums + anchor, settings.update == "joint")

@@ -16,13 +16,15 @@ _CHEN_FIGURE: dict[str, dict[str, Any]] = {
     "octobos": {"patches": 20_000},
     "remd": {"masking": True},
 }
+_CHEN_TRAININGS = {"chen-table": "clean", "chen-classic": "classic", "chen-oracle": "oracle"}
 
 
 def named_variants(entries: list[dict[str, Any]]) -> Named:
     named: Named = {}
     for method, settings in _CHEN_FIGURE.items():
         named[method, "chen-figure"] = settings
-        named[method, "chen-table"] = settings | {"training": "clean"}
+        for name, training in _CHEN_TRAININGS.items():
+            named[method, name] = settings | {"training": training}
     for entry in entries:
         base = _CHEN_FIGURE["remd"] if entry["method"] == "remd" else {}
         for name in {entry["name"], entry.get("variant", entry["name"])} - {"default"}:

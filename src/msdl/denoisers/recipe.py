@@ -67,6 +67,11 @@ class Recipe:
         return str(self.value("training")) if self.method.chooses_training else "noisy"
 
     @property
+    def training_set(self) -> str | None:
+        """The config's key for the other, clean images that it learns from instead."""
+        return {"clean": "training_images", "classic": "classic_images"}.get(self.training)
+
+    @property
     def needs_corpus(self) -> bool:
         """Whether its `pretrain` stage reads natural images."""
         return self.method.generic and getattr(self.settings["pretrain"], "start", None) != "dct"

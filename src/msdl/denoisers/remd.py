@@ -12,7 +12,7 @@ from msdl.dictionaries.dct import overcomplete_dct
 from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.imf import raw_atoms, select_atoms
 from msdl.dictionaries.tolerance import Tolerance, threshold_steps
-from msdl.emd.robust import RobustEmd
+from msdl.emd.robust import RobustEmd, Sifting
 from msdl.emd.uoa import uoa_decompose
 from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import sample, unit_rows
@@ -23,19 +23,21 @@ _MOSAIC_CELL, _MOSAIC_CELLS = 128, 4
 
 
 def decompose_whole(image: Floats, sigma: float, settings: Decomposition) -> Arrays:
-    """Return the modes (IMFs, then residue), and the CPU time after each linear solve."""
+    """Return the modes (IMFs, then residue), their `Sifting`s, and the CPU time at each solve."""
     started, seconds = time.process_time(), []
+    siftings: list[Sifting] = []
 
     def on_solve() -> None:
         seconds.append(time.process_time() - started)
 
     if settings.emd == "remd":
-        modes = RobustEmd(sigma, **settings.model_dump(exclude={"emd"})).decompose(image, on_solve)
+        emd = RobustEmd(sigma, **settings.model_dump(exclude={"emd"}), on_solve=on_solve)
+        modes, siftings = emd.decompose(image)
     elif settings.emd == "uoa":
         modes = uoa_decompose(image, settings.imfs, on_solve)
     else:
         modes = np.array([image, 0 * image])
-    return {"modes": modes, "solve_seconds": np.array(seconds)}
+    return {"modes": modes, "siftings": np.array(siftings), "solve_seconds": np.array(seconds)}
 
 
 def decompose(image: Floats, sigma: float, settings: Decomposition) -> Arrays:

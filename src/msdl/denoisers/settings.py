@@ -7,7 +7,7 @@ from itertools import accumulate
 from operator import mul
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from msdl.runtime.validation import Count, Natural, NonNegative, Positive, Strict
 
@@ -18,13 +18,22 @@ Radius = Annotated[Count, Field(le=63)]
 Fraction = Annotated[Positive, Field(le=1)]
 
 
+def _odd(side: int) -> int:
+    if side % 2 == 0:
+        raise ValueError("expected an odd number")
+    return side
+
+
+Window = Annotated[Count, Field(ge=3, le=255), AfterValidator(_odd)]
+
+
 class Seeded(Strict):
     learning_seed: Natural = Field(0, description="seed of the training patches' draw")
 
 
 class Training(Strict):
-    training: Literal["noisy", "clean", "oracle"] = Field(
-        "noisy", description="learn from the noisy image, other clean images, or the clean image"
+    training: Literal["noisy", "clean", "classic", "oracle"] = Field(
+        "noisy", description="the noisy image, training_images, classic_images, or the clean image"
     )
 
 
@@ -60,10 +69,22 @@ class KsvdLearning(FlatLearning):
 class Decomposition(Strict):
     emd: Literal["remd", "uoa", "none"] = Field("remd", description="none: use plain patches")
     masking: bool = Field(False, description="mask mixed modes (Eq. 5-6); triples the cost")
+    mixing: Literal["spread", "printed"] = Field(
+        "spread", description="printed: Eq. 5, always true"
+    )
     mask_period: Positive = Field(2, description="in extrema spacings; Eq. 6 prints 1")
-    windows: Literal["growing", "fixed"] = Field("growing", description="fixed: 11x11, as printed")
-    widths: Literal["swapped", "printed"] = Field("swapped", description="reading of Eq. 2")
-    sifts: Count = Field(3, description="sifting steps for each IMF")
+    mask_amplitude: Literal["mean", "range"] = Field(
+        "mean", description="the mode's mean extremum, or half its range"
+    )
+    windows: Literal["growing", "fixed"] = Field("growing", description="fixed: as printed")
+    window: Window | None = Field(None, description="first extrema window; 3, or 11 if fixed")
+    widths: Literal["adaptive", "swapped", "printed"] = Field(
+        "adaptive", description="of Eq. 2; the other two are the same all over the image"
+    )
+    tolerance: Annotated[NonNegative, Field(lt=1)] = Field(
+        0.1, description="of the two IMF conditions; 0 always takes the most sifts"
+    )
+    sifts: Count = Field(10, description="most sifts for each IMF")
     imfs: Annotated[Count, Field(le=12)] = Field(5, description="most IMFs")
     smoothness: Positive = Field(0.8, description="lambda of Eq. 3")
 
@@ -136,6 +157,7 @@ class TreeLearning(TreeCoding, Seeded):
     mean_threshold: NonNegative = Field(16, description="T_m of the quadtree")
     variance_threshold: NonNegative = Field(80, description="T_v of the quadtree")
     update: Literal["joint", "separate"] = Field("joint", description="separate: Eq. 6 as printed")
+    forgetting: bool = Field(True, description="old mini-batches fade; Eq. 6 averages them all")
 
 
 class Generic(Seeded):
@@ -145,6 +167,8 @@ class Generic(Seeded):
 class HierarchicalPretraining(TreeModel, TreeLearning, Generic):
     generic_patches: Count = Field(1_000_000, description="clean patches to learn from")
     generic_lambda: Positive = Field(15, description="lambda at the end of generic learning")
+    annealing: bool = Field(True, description="start at a higher lambda")
+    flips: bool = Field(True, description="also learn from flipped and rotated images")
 
 
 class HierarchicalAdaptation(TreeLearning):
@@ -152,6 +176,7 @@ class HierarchicalAdaptation(TreeLearning):
     patches: Count = Field(4000, description="patches in a mini-batch")
     adapt_lambda: Positive | None = Field(None, description="lambda / sigma while adapting")
     adapt_steps: Count | None = Field(None, description="solver steps; 6 for ADMM, 40 for FISTA")
+    pull: NonNegative = Field(2000, description="towards the starting atoms, in units of sigma^2")
 
 
 class HierarchicalDenoising(TreeCoding):

@@ -16,6 +16,8 @@ def learn_online(
     weight: float,
     measure: Callable[[float], Floats],
     update: Callable[[Floats], None],
+    forgetting: bool = True,
+    annealing: bool = True,
 ) -> None:
     """`measure` codes a fresh batch at a lambda, and returns [A | B], the sums of a a' and a x'.
 
@@ -23,7 +25,6 @@ def learn_online(
     """
     sums = np.zeros((), np.float32)
     for progress in steps(np.linspace(0, 1, batches)):
-        sums = _FORGETTING * sums + measure(
-            weight * np.interp(progress, [0, 0.1, 0.5], [3.3, 2, 1])
-        )
+        raised = np.interp(progress, [0, 0.1, 0.5], [3.3, 2, 1]) if annealing else 1
+        sums = (_FORGETTING if forgetting else 1) * sums + measure(weight * raised)
         update(sums)

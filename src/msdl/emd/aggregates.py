@@ -10,7 +10,7 @@ import numpy as np
 
 from msdl.emd.bilateral import MARGIN, RADIUS, TAPS
 from msdl.runtime.aligned import aligned_zeros
-from msdl.runtime.arrays import Array, Floats, Ints
+from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.simd import load, load_part, load_short, prefetch, splat, store, store_part, total
 from msdl.runtime.threads import for_each, ordered_map, spans
@@ -31,12 +31,15 @@ class Aggregates(NamedTuple):
     rough: Floats
 
     @classmethod
-    def of(cls, image: Floats, weights: Array, tonal: float) -> "Aggregates":
+    def of(cls, image: Floats, weights: Array, tonal: float | Floats) -> "Aggregates":
         height, width = -(-np.array(image.shape) // TILE)
         filled = np.full((height * TILE, width * TILE), np.inf, np.float32)
         filled[: image.shape[0], : image.shape[1]] = image
         pixels = filled.reshape(height, TILE, width, TILE).swapaxes(1, 2).reshape(-1, TILE**2)
-        starts, floors = _cut(np.sort(pixels), tonal)
+        widths = np.broadcast_to(tonal, image.shape)
+        for axis, side in enumerate(image.shape):
+            widths = np.minimum.reduceat(widths, np.arange(0, side, TILE), axis)
+        starts, floors = _cut(np.sort(pixels), floats(widths).ravel())
         tiles = np.stack(
             np.divmod(np.repeat(np.arange(len(pixels)), np.diff(starts)), width), axis=1
         )
@@ -58,12 +61,12 @@ class Aggregates(NamedTuple):
 
 
 @kernel
-def _cut(ordered: Floats, tonal: float) -> tuple[Ints, Floats]:
+def _cut(ordered: Floats, tonal: Floats) -> tuple[Ints, Floats]:
     """Cut each tile's sorted intensities at gaps and after long runs; return each run's least."""
     starts = np.zeros(len(ordered) + 1, np.int64)
     floors = np.empty(ordered.size, np.float32)
     for tile, values in enumerate(ordered):
-        first, width = starts[tile], tonal
+        first, width = starts[tile], tonal[tile]
         while True:
             floors[first], end = values[0], first + 1
             for i in range(1, len(values)):

@@ -30,7 +30,7 @@ TAPS = 2 * RADIUS + 1
 MARGIN = 16
 _PAIR = 2 * LANES
 _BAND = 64  # rows that a thread takes at a time
-_ABSENT = 1e6  # the intensity outside the image: so far from all others that it gets no weight
+_ABSENT = 1e12  # the intensity outside the image: so far from all others that it gets no weight
 _LEAST_EXPONENT = -20  # smaller weights would make products that are denormal, hence slow
 
 
@@ -45,11 +45,12 @@ def framed(images: Array, fill: float = 0) -> Floats:
 
 
 def bilateral_weights(
-    image: Floats, spatial: float, tonal: float, out: Array | None = None
+    image: Floats, spatial: float, tonal: float | Floats, out: Array | None = None
 ) -> Array:
     """Eq. 2, without the centre and outside pixels, each row scaled to sum to one.
 
-    `out` is an earlier result for an image of this shape, to be overwritten.
+    `tonal` may give each pixel its own width. `out` is an earlier result for an image of
+    this shape, to be overwritten.
     """
     frame = framed(image[None], _ABSENT)[0]
     if out is None:
@@ -58,19 +59,25 @@ def bilateral_weights(
     squares = np.arange(-RADIUS, RADIUS + 1) ** 2
     closeness = floats(-np.add.outer(squares, squares).ravel() / (2 * spatial**2))
     closeness[TAPS**2 // 2] = -1e30
-    rest = image.shape[1], closeness, np.float32(0.5 / tonal**2)
-    for_each(lambda b: _fill_weights(out[b], frame[b.start :], *rest), spans(len(image), _BAND))
+    scales = framed(np.broadcast_to(0.5 / tonal**2, (1, *image.shape)))[0]
+
+    def fill(band: slice) -> None:
+        top = band.start
+        _fill_weights(out[band], frame[top:], scales[top:], image.shape[1], closeness)
+
+    for_each(fill, spans(len(image), _BAND))
     return out
 
 
 @kernel
 def _fill_weights(
-    weights: Array, frame: Floats, width: int, closeness: Floats, scale: np.float32
+    weights: Array, frame: Floats, scales: Floats, width: int, closeness: Floats
 ) -> None:
     work = aligned_zeros(TAPS * TAPS, _PAIR)
     for y in range(len(weights)):
         for x in range(MARGIN, MARGIN + width, _PAIR):
             centre, top = load(frame, (MARGIN + y, x), _PAIR), splat(-1e29, _PAIR)
+            scale = load(scales, (MARGIN + y, x), _PAIR)
             for i in range(TAPS):
                 for j in range(TAPS):
                     gap = load(frame, (MARGIN + y + i - RADIUS, x + j - RADIUS), _PAIR) - centre

@@ -23,22 +23,27 @@ def extrema(image: Floats, window: int) -> Array:
     return np.asarray(image == np.array(bounds))
 
 
+def turning_points(image: Floats, window: int) -> Array:
+    """The extrema, without plateaus."""
+    marks = extrema(image, window)
+    return np.asarray(marks & ~marks[::-1])
+
+
 class EnvelopeSolver:
     """Solves Eq. 4 for images of one shape, reusing the memory of W."""
 
-    def __init__(self, spatial: float, tonal: float, smoothness: float) -> None:
-        self.spatial, self.tonal, self.smoothness = spatial, tonal, smoothness
+    def __init__(self, spatial: float, smoothness: float) -> None:
+        self.spatial, self.smoothness = spatial, smoothness
         self.weights: Array | None = None
-        self.steps = 0
 
-    def solve(self, image: Floats, marks: Array) -> Floats:
+    def solve(self, image: Floats, marks: Array, tonal: float | Floats) -> Floats:
         """Return the two envelopes that pass near the pixels in the two masks."""
         level, (height, width) = image.mean(), image.shape
         pins = framed(marks + TETHER)
         with share(0.1):
-            self.weights = bilateral_weights(image, self.spatial, self.tonal, self.weights)
+            self.weights = bilateral_weights(image, self.spatial, tonal, self.weights)
         with share(0.2):
-            aggregates = Aggregates.of(image, self.weights, self.tonal)
+            aggregates = Aggregates.of(image, self.weights, tonal)
         with share(0.2):
             coarse = CoarseSolver(aggregates, pins, self.smoothness)
         space = aggregates.tiles, aggregates.basis
@@ -59,7 +64,6 @@ class EnvelopeSolver:
             pushed *= length
             residual -= pushed
             solution += np.multiply(direction, length, out=smoothed)
-            self.steps += 1
             moved = np.sqrt(_dots(smoothed, smoothed).max() / image.size)
             settled = settled + 1 if moved * max(step, 10) < _SETTLED else 0
             if settled == 2:

@@ -2,83 +2,124 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+from scipy import ndimage
 
-from msdl.emd.envelopes import EnvelopeSolver, extrema
-from msdl.runtime.arrays import Array, Floats, floats
+from msdl.emd.envelopes import EnvelopeSolver, extrema, turning_points
+from msdl.emd.masks import masking_signal
+from msdl.runtime.arrays import Floats, floats
 from msdl.runtime.progress import share, steps
 
 _PRINTED_WIDTH = 11
+# Of the local swing. On drawn stripes, less leaves them in the envelopes and more blurs edges.
+_SWING_SHARE = 0.4
+
+
+class Sifting(NamedTuple):
+    """How one IMF was found."""
+
+    sifts: int  # mean envelopes taken out of it
+    masked_sifts: int  # further ones, under and after the masks
+    capped: bool  # the cap on sifts stopped it, so it may not meet the IMF conditions
 
 
 @dataclass(frozen=True)
 class RobustEmd:
     """The fields are documented with the `remd` method's settings."""
 
-    sigma: float = 0
-    masking: bool = False
-    mask_period: float = 2
-    windows: str = "growing"
-    widths: str = "swapped"
-    sifts: int = 3
-    imfs: int = 5
-    smoothness: float = 0.8
+    sigma: float
+    masking: bool
+    mixing: str
+    mask_period: float
+    mask_amplitude: str
+    windows: str
+    window: int | None
+    widths: str
+    tolerance: float
+    sifts: int
+    imfs: int
+    smoothness: float
+    on_solve: Callable[[], None] = lambda: None
 
-    def solver(self) -> EnvelopeSolver:
+    @cached_property
+    def _solver(self) -> EnvelopeSolver:
         """Eq. 2 prints a spatial width of sigma and a tonal one of 11, which look swapped."""
-        if self.widths == "printed":
-            return EnvelopeSolver(max(self.sigma, 1), _PRINTED_WIDTH, self.smoothness)
-        return EnvelopeSolver(_PRINTED_WIDTH, max(self.sigma, _PRINTED_WIDTH), self.smoothness)
+        spatial = max(self.sigma, 1) if self.widths == "printed" else _PRINTED_WIDTH
+        return EnvelopeSolver(spatial, self.smoothness)
 
-    def window(self, level: int) -> int:
-        return (4 << level) - 1 if self.windows == "growing" else _PRINTED_WIDTH
+    def window_at(self, level: int) -> int:
+        if self.windows == "fixed":
+            return self.window or _PRINTED_WIDTH
+        return ((self.window or 3) + 1 << level) - 1
 
-    def decompose(self, image: Floats, on_solve: Callable[[], None] = lambda: None) -> Floats:
-        """Return the IMFs, fine to coarse, then the residue (Eq. 7)."""
-        solver, modes, rest = self.solver(), [], image
+    def tonal_width(self, image: Floats, window: int) -> float | Floats:
+        """The width of Eq. 2, "locally adaptive to the noise and image content" (Section 2.1).
 
-        def sift(candidate: Floats, window: int) -> Floats:
-            for _ in steps(range(self.sifts)):
-                candidate = candidate - solver.solve(candidate, extrema(candidate, window)).mean(
-                    axis=0
-                )
-                on_solve()
-            return candidate
+        Closing minus opening is the swing of what oscillates within the window. It is zero at
+        a lone edge, which a narrow width then keeps.
+        """
+        least = _PRINTED_WIDTH if self.widths == "printed" else max(self.sigma, _PRINTED_WIDTH)
+        if self.widths != "adaptive":
+            return least
+        side = 2 * window + 1
+        swing = ndimage.grey_closing(image, side) - ndimage.grey_opening(image, side)
+        return floats(np.maximum(_SWING_SHARE * ndimage.uniform_filter(swing, side), least))
 
-        costs = [1 if level else 1.6 for level in range(self.imfs)]
-        for window in map(self.window, steps(range(self.imfs), costs)):
-            if _turning_points(rest, window).sum(axis=(1, 2)).min() < 2:
+    def envelopes(self, image: Floats, window: int) -> Floats:
+        """The upper and the lower (steps 2 to 4)."""
+        pair = self._solver.solve(image, extrema(image, window), self.tonal_width(image, window))
+        self.on_solve()
+        return pair
+
+    def _sift(self, candidate: Floats, window: int) -> tuple[Floats, int]:
+        """Steps 3 to 7. Return the mode, and the count of mean envelopes taken out."""
+        for done in range(self.sifts):
+            with share(0.3):  # how many sifts are left is unknown
+                mean = self.envelopes(candidate, window).mean(axis=0)
+            if max(imf_defects(candidate, mean, window)) < self.tolerance:
+                return candidate, done
+            candidate = candidate - mean
+        return candidate, self.sifts
+
+    def _imf(self, rest: Floats, window: int) -> tuple[Floats, Sifting]:
+        """Steps 2 to 8."""
+        with share(0.3 if self.masking else 1):
+            mode, sifts = self._sift(rest, window)
+        shape = self.mask_period, self.mask_amplitude, self.mixing
+        mask = masking_signal(mode, window, *shape) if self.masking else None
+        if mask is None:
+            return mode, Sifting(sifts, 0, sifts == self.sifts)
+        with share(0.8):
+            (above, up), (below, down) = (
+                self._sift(rest + m, window) for m in steps([mask, -mask])
+            )
+        mode, last = self._sift((above + below) / 2, window)  # a mean of IMFs need not be one
+        return mode, Sifting(sifts, up + down + last, last == self.sifts)
+
+    def decompose(self, image: Floats) -> tuple[Floats, list[Sifting]]:
+        """Return the IMFs, fine to coarse, then the residue (Eq. 7); and how each was sifted."""
+        modes, siftings, rest = [], [], image
+        for window in map(self.window_at, steps(range(self.imfs))):
+            if turning_points(rest, window).sum(axis=(1, 2)).min() < 2:
                 break
-            with share(1 / 3 if self.masking else 1):
-                mode = sift(rest, window)
-            mask = masking_signal(mode, window, self.mask_period) if self.masking else None
-            if mask is not None:
-                above, below = (sift(rest + signed, window) for signed in steps([mask, -mask]))
-                mode = (above + below) / 2
+            mode, sifting = self._imf(rest, window)
             modes.append(mode)
+            siftings.append(sifting)
             rest = rest - mode
-        return np.array([*modes, rest])
+        return np.array([*modes, rest]), siftings
 
 
-def _turning_points(image: Floats, window: int) -> Array:
-    marks = extrema(image, window)
-    return np.asarray(marks & ~marks[::-1])
+def imf_defects(mode: Floats, mean_envelope: Floats, window: int) -> tuple[float, float]:
+    """How far a mode is from each IMF condition (Section 2.2).
 
-
-def masking_signal(mode: Floats, window: int, period: float) -> Floats | None:
-    """Return the mask of Eq. 6 if the mode is mixed.
-
-    Eq. 5 is always true as printed; its evident intent is a spacing of extrema that strays
-    beyond a factor of two from the median.
+    Zero crossings are curves in an image and cannot be counted. On a line, there are as many as
+    extrema if every maximum is above zero and every minimum below; so the first defect is the
+    share of extrema that are not. The second is the mean envelope's RMS over the mode's.
     """
-    points = np.argwhere(_turning_points(mode, window).any(axis=0))
-    if len(points) < 2:
-        return None
-    spacings = KDTree(points).query(points, k=[2])[0]
-    median = np.median(spacings)
-    if median / 2 <= spacings.min() and spacings.max() <= 2 * median:
-        return None
-    waves = (np.cos(2 * np.pi * np.arange(side) / (period * median)) for side in mode.shape)
-    return floats(np.ptp(mode) / 2 * np.outer(*waves))
+    maxima, minima = turning_points(mode, window)
+    astray = np.count_nonzero(mode[maxima] <= 0) + np.count_nonzero(mode[minima] >= 0)
+    share_astray = astray / max(maxima.sum() + minima.sum(), 1)
+    return float(share_astray), float(np.linalg.norm(mean_envelope) / (np.linalg.norm(mode) or 1))

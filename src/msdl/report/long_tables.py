@@ -29,20 +29,20 @@ def long_tables(
     metrics: Sequence[str],
 ) -> list[pd.DataFrame]:
     """A sweep gives the columns of each "<method>/<variant>", and the order of its images."""
-    settings, added, traced = pd.DataFrame(index=cells.index), [], []
+    settings, traced = pd.DataFrame(index=cells.index), []
     if swept:
         folders = cells["result"].str.split("/").str[4:6].str.join("/")
         orders = [(folders, swept), (cells["image"], images)]
         ranks = [names.map({name: n for n, name in enumerate(order)}) for names, order in orders]
         cells = cells.loc[pd.concat(ranks, axis=1).sort_values(["result", "image"]).index]
         settings = pd.DataFrame([swept[folder] for folder in folders], cells.index.sort_values())
-        taken, added, traced = {*SCORES_COLUMNS, *metrics}, ["noise"], ["colour"]
+        taken, traced = {*SCORES_COLUMNS, *metrics}, ["colour"]
         settings = settings.rename(columns=lambda k: f"setting_{k}" if k in taken else k)
     measured = cells[MEASURED].astype(float).round({"psnr": 4, "ssim": 6})
     return [
-        cells[IDENTITY].join([settings, measured, cells.reindex(columns=[*added, *metrics])]),
-        cells[[*IDENTITY, *STAGES, "seconds", *added]].round(
+        cells[IDENTITY].join([settings, measured, cells.reindex(columns=["noise", *metrics])]),
+        cells[[*IDENTITY, *STAGES, "seconds", "noise"]].round(
             dict.fromkeys([*STAGES, "seconds"], 4)
         ),
-        cells[IDENTITY + TRACE + added + traced],
+        cells[[*IDENTITY, *TRACE, "noise", *traced]],
     ]

@@ -50,6 +50,7 @@ class Source(NamedTuple):
     urls: Sequence[str] = ()
     shape: Sequence[int] = _BENCHMARK_SHAPE
     noisy: Sequence[Any] = ()  # in a pair, the fields of its noisy twin
+    shrink_to: int | None = None
 
 
 def _local(name: str, kind: str, file: str, path: Path) -> Source:
@@ -99,6 +100,12 @@ def find_images(entry: str, benchmarks: dict[str, Source]) -> list[Source]:
     if path.exists():
         files = images_in(path)
         return [_local(unicodedata.normalize("NFC", f.stem), "own", str(f), f) for f in files]
+    if (sized := re.fullmatch(r"(.+)@([1-9]\d*)", name)) and sized[1] in benchmarks:
+        if (side := int(sized[2])) < 32:
+            raise InputError(f"'{entry}': the side must be at least 32")
+        whole = benchmarks[sized[1]]
+        shape = [min(side, length) for length in whole.shape]
+        return [whole._replace(name=f"{whole.name}@{side}", shape=shape, shrink_to=side)]
     if "/" in entry or path.suffix:
         raise InputError(f"no file or folder '{entry}' (paths start at the study's folder)")
     raise unknown_name("image or folder", entry, [*benchmarks, *SAMPLES, *STANDARD_SETS])

@@ -96,6 +96,7 @@ class Shared(Strict):
     sources: str | None = None
     corpus: Some[Name] = ["training"]
     training_images: Some[Name] = ["boat", "couple", "hill", "man", "peppers"]
+    classic_images: Some[Name] = ["barbara", "boat", "house", "lena", "peppers"]
     relearn: Several[MethodName] = []
     keep_images: bool = False
 
@@ -145,12 +146,17 @@ class Audit(Strict):
     spread_images: Some[Name] = ["cameraman", "house"]
     spread_sigmas: Some[Sigma] = [5, 20, 100]
     spread_seeds: Annotated[Several[Natural], Field(min_length=2)] = [1, 2, 3, 4, 5]
-    shen_images: Some[Name] = ["cameraman", "house", "peppers", "hill"]
-    chen_images: Some[Name] = ["cameraman", "airplane256", "house"]
+    shen_images: Some[Name] = _EIGHT
+    chen_images: Some[Name] = [  # none is among the training images
+        *("barbara", "lena@256", "cameraman", "airplane256"),
+        *("house", "bridge@256", "fingerprint@256", "flinstones@256"),
+    ]
     sigma: Sigma = 20
     variants: Several[Name] | None = None
     candidate_sigmas: Some[Sigma] = [5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90]
     other_sizes: Several[tuple[Name, Name]] = [
+        ("barbara", "barbara@256"),
+        ("lena", "lena@256"),
         ("cameraman", "cameraman512"),
         ("airplane", "airplane256"),
     ]

@@ -30,7 +30,7 @@ class Papers:
         section, field = key.split(".")
         value = getattr(getattr(self.config, section), field)
         if field == "other_sizes":
-            value = [other for _, other in value]
+            value = [*self.config.chen.images, *(other for _, other in value)]
         entries = value if isinstance(value, list) else [value[0] if "figure" in field else value]
         images = self.study.sets.find(entries, key)
         if len(images) > 1 and not isinstance(value, list):

@@ -13,7 +13,7 @@ from msdl.study.names import path_name
 
 # A part's limits. With a new file, a full part makes 16 images to compute.
 _IMAGES, _PIXELS = 15, 8e6
-LEARNT_FROM = ("corpus", "training_images")
+LEARNT_FROM = ("corpus", "training_images", "classic_images")
 
 
 class ImageSets:

@@ -113,12 +113,12 @@ class Study:
         """The set that the `pretrain` stage reads."""
         if recipe.method.generic:
             return "corpus" if recipe.needs_corpus else None
-        return "training_images"
+        return recipe.training_set or "training_images"
 
     def _seen(self, method: str, variant: str) -> set[str]:
         """Checksums of the clean images that a shared model has learnt from."""
         recipe = self.variants.recipe(method, variant)
-        if not (recipe.needs_corpus or recipe.training == "clean"):
+        if not (recipe.needs_corpus or recipe.training_set):
             return set()
         name = "training" if self.uses_shipped(recipe) else str(self.learns_from(recipe))
         return {image.sha256 for image in self.sets[name]}

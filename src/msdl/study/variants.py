@@ -84,7 +84,9 @@ class Variants:
             stages.remove("pretrain")
         # The path of a decomposition has no place for a second method.
         owner = [method] if last == "decompose" and method != "remd" else []
-        return self._joined([*owner, *differences(recipe, self.recipe(method, "default"), stages)])
+        terms = differences(recipe, self.recipe(method, "default"), stages)
+        classic = last == "pretrain" and recipe.training == "classic"
+        return self._joined([*owner, *terms, *["training=classic"] * classic])
 
     def label(self, method: str, variant: str) -> str:
         """What scores.csv calls it."""
