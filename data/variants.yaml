@@ -1,61 +1,101 @@
 # What the audit measures beside each method's default. `settings` is what the variant changes.
-#   literal:   a paper read to the letter, as far as it then runs
-#   departure: one place where our default leaves the text; the variant follows the text
+#   literal:   every departure switched off
+#   departure: our default leaves the text; the variant follows it
+#   gap:       the text is silent, or says two things; the variant is the plainer reading
 #   ablation:  one part taken away
 #   shortcut:  a saving in time; the variant is the method as specified
+#   arm:       one side of a claim's comparison
+# `idea` names the paper's own idea that an entry takes away, and `addition` one of ours.
+# Values of lambda, gain and alpha are the best of config/tuning.yaml, on training images.
 
 - name: shen-literal
   variant: literal
   method: hierarchical
   kind: literal
-  topic: All of Shen's text at once
-  paper: Eq. 6 for each scale alone, the printed thresholds, FISTA, and the output D alpha, averaged plainly.
+  topic: Shen's text, with no departure
+  paper: Eq. 6 for each scale alone, on a plain average of shrunken codes from FISTA, at one lambda.
   ours: The departures below.
-  why: The text gives no lambda; 2.2 sigma suits an output with no refit.
+  why: Where the text is silent, our choices stay.
   settings:
     pretrain.update: separate
+    pretrain.solver: fista
+    pretrain.forgetting: false
+    annealing: false
+    flips: false
     update: separate
-    quadtree: printed
-    denoise.solver: fista
-    refit: false
-    restore: false
-    weighting: false
-    coding_lambda: 2.2
+    solver: fista
+    forgetting: false
+    debias: false
+    pull: 0
 - name: separate-update
   method: hierarchical
   kind: departure
   topic: Dictionary update (Eq. 6)
+  addition: updating the scales jointly
   paper: Each scale is fitted to the whole patch on its own.
   ours: Each scale is fitted to what the other scales leave.
   why: Otherwise both scales try to explain the same signal.
   settings: {pretrain.update: separate, update: separate}
-- name: printed-quadtree
+- name: biased-adaptation
   method: hierarchical
   kind: departure
-  topic: Quadtree threshold (Section 2.1)
-  paper: A patch may split if its variance exceeds 80.
-  ours: The threshold is 80 plus the noise's variance.
-  why: From sigma 9, noise alone exceeds 80.
-  settings: {quadtree: printed}
+  topic: Codes that adaptation learns from (Eq. 6)
+  paper: The solutions of Eq. 4.
+  ours: Their atoms, with refitted coefficients.
+  why: From shrunken codes, atoms learn a regular texture slowly.
+  settings: {debias: false}
+- name: no-forgetting
+  method: hierarchical
+  kind: departure
+  topic: Weight of old samples (Eq. 6)
+  paper: All samples so far count alike.
+  ours: Old mini-batches fade.
+  why: Their codes are of older atoms.
+  settings: {pretrain.forgetting: false, forgetting: false}
+- name: no-annealing
+  method: hierarchical
+  kind: departure
+  topic: Lambda in generic learning
+  paper: One value.
+  ours: It starts 3.3 times as high.
+  why: Sparser codes move the atoms away from the DCT sooner.
+  settings: {annealing: false}
+- name: no-flips
+  method: hierarchical
+  kind: departure
+  topic: Generic training patches
+  paper: Drawn from the images as they are.
+  ours: Also from their flips and rotations.
+  why: Our 400 crops are far less than Pascal VOC.
+  settings: {flips: false}
+- name: no-pull
+  method: hierarchical
+  kind: departure
+  topic: Adaptation's start
+  paper: The generic dictionary is only the starting point.
+  ours: Atoms are also pulled towards it.
+  why: Rarely used atoms would learn the noise.
+  settings: {pull: 0}
 - name: fista
   method: hierarchical
   kind: departure
-  topic: Solver of Eq. 4
+  topic: Solver of Eq. 4 in denoising
   paper: Accelerated proximal gradient.
   ours: Eight steps of ADMM on the same problem.
   why: It is several times faster.
   settings: {denoise.solver: fista}
 - name: no-refit
   method: hierarchical
-  kind: departure
+  kind: gap
   topic: Debiasing
+  addition: refitting the coefficients
   paper: Silent; the estimate would be D alpha.
   ours: Eq. 4 picks the atoms, ridge regression refits their coefficients, and some residual is kept.
   why: The penalty shrinks the coefficients that it keeps.
   settings: {refit: false, restore: false, coding_lambda: 2.2}
 - name: no-restore
   method: hierarchical
-  kind: departure
+  kind: gap
   topic: The residual
   paper: Silent; it would be dropped.
   ours: Each patch keeps the share of its residual that noise cannot explain.
@@ -63,54 +103,78 @@
   settings: {restore: false}
 - name: plain-average
   method: hierarchical
-  kind: departure
+  kind: gap
   topic: Aggregation
   paper: Silent.
   ours: Patches are weighted by a Gaussian window and by their sparsity.
   why: Standard practice.
   settings: {weighting: false}
+- name: printed-quadtree
+  variant: default
+  baseline: quadtree=noise-aware
+  method: hierarchical
+  kind: arm
+  topic: The quadtree's printed variance threshold, against one raised by the noise's variance
+  settings: {quadtree: printed}
 - name: flat-sparsity
   method: hierarchical
   kind: ablation
   topic: The l1 norm in place of the tree norm, in learning and coding
+  idea: the tree norm
   settings: {pretrain.sparsity: flat, sparsity: flat}
-- name: no-quadtree
-  method: hierarchical
-  kind: ablation
-  topic: No quadtree; every patch trains every scale
-  settings: {pretrain.quadtree: none, quadtree: none}
 - name: one-scale
   method: hierarchical
   kind: ablation
   topic: One scale, of 512 large atoms in pairs
+  idea: the second scale
   settings: {branching: [256], node_atoms: [2]}
+- name: no-quadtree
+  method: hierarchical
+  kind: ablation
+  topic: No quadtree; every patch trains every scale
+  idea: the quadtree
+  settings: {pretrain.quadtree: none, quadtree: none}
 - name: dct-start
   method: hierarchical
   kind: ablation
   topic: The DCT in place of the generic dictionary
+  idea: the generic start
   settings: {start: dct}
 - name: no-adaptation
   method: hierarchical
   kind: ablation
   topic: The generic dictionary, not adapted
+  idea: adapting to the image
   settings: {rounds: 0}
+- name: flat-sparsity-no-refit
+  baseline: no-refit
+  method: hierarchical
+  kind: arm
+  topic: The l1 norm in place of the tree norm, both without debiasing
+  settings: {pretrain.sparsity: flat, sparsity: flat, refit: false, restore: false}
+- name: one-scale-no-refit
+  baseline: no-refit
+  method: hierarchical
+  kind: arm
+  topic: One scale in place of two, both without debiasing
+  settings: {branching: [256], node_atoms: [2], refit: false, restore: false}
 
 - name: chen-literal
   variant: literal
   method: remd
   kind: literal
-  topic: All of Chen's text at once
-  paper: The printed widths, window and mask, one atom a group, the proximal scheme, and coding at alpha = 150.
+  topic: Chen's text, with no departure
+  paper: The printed widths, window, test of mixing and mask, 50 proximal iterations, and coding at alpha = 150.
   ours: The departures below.
-  why: The step sizes of Eq. 15-18 stay repaired, since the printed ones diverge.
-  settings: {widths: printed, windows: fixed, mask_period: 1, selection: one-per-group, scheme: proximal, coder: threshold}
+  why: The 256 atoms of Section 5.4 stay. So do the repaired steps of Eq. 15-18, since the printed ones diverge.
+  settings: {widths: printed, windows: fixed, mixing: printed, mask_period: 1, scheme: proximal, coder: threshold}
 - name: printed-widths
   method: remd
   kind: departure
   topic: Bilateral widths (Eq. 2)
-  paper: The tonal width is 11 and the spatial width is sigma.
-  ours: The spatial width is 11 and the tonal width is max(sigma, 11).
-  why: Sigma is in grey levels, and a clean image would have no width.
+  paper: Section 5.1 gives a tonal width of 11 and a spatial one of sigma; Section 2.1 says that they adapt to noise and content.
+  ours: The spatial width is 11. The tonal width is at least 11 and sigma, and grows where the image oscillates.
+  why: Sigma is in grey levels, and a width of 11 takes stripes for edges.
   settings: {widths: printed}
 - name: fixed-window
   method: remd
@@ -118,8 +182,16 @@
   topic: Extrema (Algorithm 1, step 2)
   paper: An 11x11 window for every IMF.
   ours: Windows of 3, 7, 15, 31 and 63.
-  why: With one window, the IMFs do not run from fine to coarse.
+  why: Each IMF then holds about one octave, from the finest.
   settings: {windows: fixed}
+- name: printed-mixing
+  method: remd
+  kind: departure
+  topic: Test of mode mixing (Eq. 5)
+  paper: A condition that is always true.
+  ours: The spacing of extrema strays beyond a factor of two from its median.
+  why: That is its evident intent.
+  settings: {mixing: printed}
 - name: printed-mask
   method: remd
   kind: departure
@@ -128,14 +200,6 @@
   ours: Twice that spacing.
   why: Neighbouring extrema lie half a period apart.
   settings: {mask_period: 1}
-- name: one-per-group
-  method: remd
-  kind: departure
-  topic: Atom selection (Eq. 9)
-  paper: One atom for each frequency group.
-  ours: The groups in turn, skipping near copies, until there are 256 atoms.
-  why: 8x8 patches have at most eight groups, yet the experiments use 256 atoms.
-  settings: {selection: one-per-group}
 - name: proximal-scheme
   method: remd
   kind: departure
@@ -144,38 +208,79 @@
   ours: OMP codes drive the same row sweeps.
   why: Thresholding from zero stalls at poor codes.
   settings: {scheme: proximal}
+- name: fifty-rounds
+  method: remd
+  kind: departure
+  topic: Rounds of learning B (Section 5.1)
+  paper: 50.
+  ours: 10, each of ten sweeps; 3 for the large atoms of Figure 5.
+  why: Time.
+  settings: {iterations: 50}
 - name: printed-scheme
   method: remd
   kind: departure
   topic: Step sizes and threshold (Eq. 15, 16, 18)
   paper: Steps from B and X alone, and T(U) = max(|U|, t).
   ours: Steps from the Lipschitz constants, and a hard threshold.
-  why: As printed, the objective diverges; the run is stopped there.
+  why: As printed, the objective diverges while B stays the identity, so this scores as no B at all.
   settings: {scheme: printed}
 - name: threshold-coder
   method: remd
   kind: departure
   topic: Coding for denoising (Eq. 13)
+  addition: coding by OMP down to the noise
   paper: Hard thresholding with alpha = 150 at every noise level.
   ours: OMP down to an RMS error of 1.15 sigma.
   why: The threshold must follow the noise.
   settings: {coder: threshold}
+- name: one-per-group
+  method: remd
+  kind: gap
+  topic: Atom selection (Eq. 9)
+  paper: One atom for each frequency group, yet 256 atoms in Section 5.4.
+  ours: The groups in turn, skipping near copies, until there are 256 atoms.
+  why: 8x8 patches have at most eight groups.
+  settings: {selection: one-per-group}
+- name: strict-sifting
+  baseline: default
+  method: remd
+  kind: gap
+  topic: When sifting stops (Algorithm 1, step 7)
+  paper: When the IMF conditions are met; no tolerance is given.
+  ours: Within 10%, or after 10 sifts. The variant asks for 5%, with up to 30. Neither is masked.
+  why: No image meets the conditions exactly.
+  settings: {tolerance: 0.05, sifts: 30, masking: false}
 - name: no-emd
   method: remd
   kind: ablation
   topic: No EMD; the same selection on plain patches
+  idea: the EMD
   settings: {emd: none}
 - name: no-masks
   variant: default
   method: remd
   kind: ablation
   topic: No masking
+  idea: its masks
   settings: {masking: false}
+- name: even-widths
+  baseline: default
+  method: remd
+  kind: ablation
+  topic: One tonal width for the whole image, in a decomposition without masks
+  settings: {widths: swapped, masking: false}
 - name: no-tolerance
   method: remd
   kind: ablation
   topic: No tolerance dictionary B
+  idea: the tolerance dictionary
   settings: {scheme: none}
+- name: no-penalties
+  method: remd
+  kind: ablation
+  topic: B without its coherence and l1 terms
+  idea: its coherence and l1 terms
+  settings: {beta: 0, gamma: 0}
 - name: clean-training
   variant: chen-table
   method: remd
@@ -187,6 +292,20 @@
   kind: ablation
   topic: Trained on the clean test image (an oracle)
   settings: {training: oracle}
+- name: tuned-alpha
+  baseline: threshold-coder
+  sigma: 20
+  method: remd
+  kind: arm
+  topic: The threshold coder with alpha tuned for sigma 20, against 150
+  settings: {coder: threshold, denoise.alpha: 150}
+- name: tuned-alpha-60
+  baseline: threshold-coder
+  sigma: 60
+  method: remd
+  kind: arm
+  topic: The threshold coder with alpha tuned for sigma 60, against 150
+  settings: {coder: threshold, denoise.alpha: 150}
 
 - name: hierarchical-as-specified
   variant: as-specified
@@ -194,6 +313,11 @@
   kind: shortcut
   topic: Shen's method codes one patch in three
   settings: {one_in: 1}
+- name: one-pass
+  method: hierarchical
+  kind: shortcut
+  topic: Shen's method adapts on 64,000 patches, a quarter of a 512x512 image's
+  settings: {rounds: 32, patches: 8000}
 - name: epll-as-specified
   variant: as-specified
   method: epll

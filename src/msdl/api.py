@@ -178,15 +178,18 @@ def decompose(
     *,
     data_range: float | None = None,
     channel_axis: int | None = None,
+    full_output: bool = False,
     **settings: Any,
-) -> Array:
+) -> Any:
     """Return the IMFs from fine to coarse, then the residue, stacked on axis 0.
 
     They are in the image's units and sum to it; colour is first made grey. `method` is "remd"
     (Chen et al.) or "uoa" (our reconstruction of UOA-EMD). `sigma` is the noise's, and the other
-    arguments are as for `denoise`.
+    arguments are as for `denoise`. With `full_output`, also return a list that says how the robust
+    EMD sifted each IMF: its `sifts`, its `masked_sifts`, and whether it was `capped`.
     """
     from msdl.denoisers.remd import decompose_whole
+    from msdl.emd.robust import Sifting
 
     if method.lower() not in _EMDS:
         raise unknown_name("method", method, _EMDS)
@@ -194,10 +197,11 @@ def decompose(
     plane = grey(checked(image, channel_axis, 1, DECOMPOSE_MEGAPIXELS))
     scale = _scale(plane, amount("sigma", sigma), data_range)
     with single_threaded_blas():
-        modes = decompose_whole(floats(scale.inward(plane)), sigma * scale.gain, chosen)["modes"]
-    result: Array = modes.astype(float) / scale.gain
-    result[-1] = plane - result[:-1].sum(axis=0)
-    return result
+        found = decompose_whole(floats(scale.inward(plane)), sigma * scale.gain, chosen)
+    modes = found["modes"].astype(float) / scale.gain
+    modes[-1] = plane - modes[:-1].sum(axis=0)
+    siftings = [Sifting(*counts, bool(capped)) for *counts, capped in found["siftings"].tolist()]
+    return (modes, siftings) if full_output else modes
 
 
 def learn(

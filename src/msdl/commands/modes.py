@@ -28,9 +28,10 @@ def decompose(
         check_target(target, [image], force)
     with about(image), working(image.name):
         pixels = read_picture(image, DECOMPOSE_MEGAPIXELS, data_range).pixels
-        modes = api.decompose(pixels, sigma, method, data_range=data_range, **settings).astype(
-            np.float32
+        modes, siftings = api.decompose(
+            pixels, sigma, method, data_range=data_range, full_output=True, **settings
         )
+    modes = modes.astype(np.float32)
     targets = [output / f"imf{number}.tif" for number in range(1, len(modes))] + [residue_file]
     for target, mode in zip(targets, modes, strict=True):
         write_picture(target, mode, Picture(mode))
@@ -40,3 +41,7 @@ def decompose(
     sheet = contact_sheet([mode[::step, ::step] for mode in (modes.sum(axis=0), *modes)], 4, gap=4)
     write_picture(sheet_file, sheet, Picture(sheet))
     print(f"{image} -> {output}: {len(modes) - 1} IMFs, the residue and {sheet_file.name}")
+    for number, (sifts, masked, capped) in enumerate(siftings, 1):
+        more = f", and {masked} more with masks" * bool(masked)
+        cap = "; stopped by the cap, so it may not meet the tolerance" * capped
+        print(f"  IMF {number}: {sifts} sift{'s' * (sifts != 1)}{more}{cap}")

@@ -24,16 +24,20 @@ from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.progress import steps
 from msdl.runtime.threads import ordered_map, spans
 from msdl.sparse.cholesky import refit
+from msdl.sparse.codes import Codes
 from msdl.sparse.tree import Tree
 from msdl.sparse.tree_coder import TreeCoder
 
 _KEPT = 0.4  # share of the old statistics at each round of adaptation
+_LEARNING_FLOOR = 0.5  # lower than in denoising, so that noise teaches the atoms less
 _ROUNDING = np.float32(1e-7)  # for each atom of a Gram matrix; a smaller ridge would drown in it
 
 # Values at sigma 5, 20 and 70, tuned together on held-out training images.
 _SIGMAS = np.log([5, 20, 70])
 _BY_SIGMA = {
-    "adapt_lambda": (2.4, 3.0, 3.3),
+    "adapt_lambda": (4.7, 3.9, 3.3),
+    "biased_adapt_lambda": (2.4, 3.0, 3.3),
+    "log_pull": tuple(np.log([1000, 800, 5000])),
     "coding_lambda": (4.2, 3.85, 3.85),
     "restored_share": (0.8, 0.6, 0.2),
     "penalty": (1.1, 1.5, 2.1),
@@ -90,21 +94,22 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
     """Continue online learning on the noisy image, with a pull towards the starting atoms."""
     random, layout = np.random.default_rng(settings.learning_seed), layout_of(start)
     model, sigma = dict(start), examples.sigma
-    weight = sigma * auto(settings, "adapt_lambda", _at(sigma, "adapt_lambda"))
+    usual = _at(sigma, "adapt_lambda" if settings.debias else "biased_adapt_lambda")
+    weight = sigma * auto(settings, "adapt_lambda", usual)
     solver_steps = auto(settings, "adapt_steps", 6 if settings.solver == "admm" else 40)
     population = sum(patch_count(image.shape, layout.size) for image in examples.images)
     identity = np.eye(len(start["atoms"]), dtype=np.float32)
-    anchor = np.float32(settings.pull * sigma**2) * np.hstack([identity, start["atoms"]])
+    pull = auto(settings, "pull", math.exp(_at(sigma, "log_pull")))
+    anchor = np.float32(pull * sigma**2) * np.hstack([identity, start["atoms"]])
     sums = None
     for done in steps(range(settings.rounds)):
         patches = sample(examples.images, layout.size, settings.patches, random)
-        fresh = _measure(model, patches, sigma, weight, solver_steps, settings)
+        fresh = _measure(model, patches, sigma, weight, solver_steps, settings, settings.debias)
         fresh *= population / len(patches)
         kept = _KEPT if settings.forgetting else done / (done + 1)
         sums = fresh if sums is None else kept * sums + (1 - kept) * fresh
         atoms = model["atoms"].copy()
-        for _ in range(2):
-            update_atoms(atoms, layout, sums + anchor, settings.update == "joint")
+        update_atoms(atoms, layout, sums + anchor, settings.update == "joint")
         model["atoms"] = unit_rows(atoms)
     return model
 
@@ -122,12 +127,8 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
         used = np.zeros(len(patches), np.float32)
         used[busy] += np.count_nonzero(codes, axis=1)
         if settings.refit:
-            # Each coefficient's prior deviation grows with its shrunken value.
-            prior = np.abs(codes) + np.float32(floor * sigma)
-            ridges = np.maximum((np.float32(sigma) / prior) ** 2, _ROUNDING * used[busy, None])
-            ridges *= codes != 0
-            fitted = refit(ridges, correlations, coder.gram).placed(busy, len(patches))
-            estimates = fitted.synthesise(coder.atoms)
+            fitted = _refitted(coder, correlations, codes, sigma, floor)
+            estimates = fitted.placed(busy, len(patches)).synthesise(coder.atoms)
         else:
             estimates = np.zeros_like(patches)
             estimates[busy] = codes @ coder.atoms
@@ -139,6 +140,18 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
     window = floats(np.exp(-(offsets**2) / 2)) if settings.weighting else None
     grid = Grid.one_in(settings.one_in)
     return filter_patches(noisy, size, grid, clean, window=window, batch=384).average()
+
+
+def _refitted(
+    coder: TreeCoder, correlations: Floats, codes: Floats, sigma: float, floor: float
+) -> Codes:
+    """Ridge regression on the chosen atoms. A prior deviation is |code| + floor x sigma."""
+    chosen = codes != 0
+    prior = np.abs(codes) + np.float32(floor * sigma)
+    least = _ROUNDING * chosen.sum(axis=1, keepdims=True, dtype=np.float32)
+    ridges = np.maximum((np.float32(sigma) / prior) ** 2, least)
+    ridges *= chosen
+    return refit(ridges, correlations, coder.gram)
 
 
 def _unexplained(residuals: Floats, used: Floats, sigma: float) -> Floats:
@@ -168,14 +181,22 @@ def _code(
 
 
 def _measure(
-    model: Arrays, patches: Floats, sigma: float, weight: float, steps: int, settings: TreeLearning
+    model: Arrays,
+    patches: Floats,
+    sigma: float,
+    weight: float,
+    steps: int,
+    settings: TreeLearning,
+    debias: bool = False,
 ) -> Floats:
     """Code a mini-batch and return its statistics; the quadtree picks each scale's examples."""
     coder, layout = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model)
     variance = settings.variance_threshold + (sigma**2 if settings.quadtree == "noise-aware" else 0)
 
     def measure(span: slice) -> Floats:
-        busy, _, codes = _code(coder, patches[span], weight, steps, settings)
+        busy, correlations, codes = _code(coder, patches[span], weight, steps, settings)
+        if debias:
+            codes[codes != 0] = _refitted(coder, correlations, codes, sigma, _LEARNING_FLOOR).values
         coded, nodes = patches[span][busy], None
         if settings.quadtree != "none":
             nodes = quadtree(coded, len(model["branching"]), settings.mean_threshold, variance)

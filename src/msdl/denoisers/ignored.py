@@ -2,9 +2,11 @@
 
 from msdl.denoisers.recipe import Recipe, stages_for
 
-_SIFTING = "masking mask_period windows widths sifts smoothness"
-_ADAPTING = "patches adapt_lambda adapt_steps quadtree mean_threshold variance_threshold update"
-_GENERIC = "generic_patches generic_lambda generic_iterations"
+_MASK = "mixing mask_period mask_amplitude"
+_SIFTING = f"masking {_MASK} windows window widths tolerance sifts smoothness"
+_QUADTREE = "mean_threshold variance_threshold"
+_ADAPTING = f"patches adapt_lambda adapt_steps debias pull forgetting update quadtree {_QUADTREE}"
+_GENERIC = "generic_patches generic_lambda generic_iterations annealing flips"
 
 # By method: settings, and the values of others that together leave them unused.
 _UNUSED: dict[str, list[tuple[str, dict[str, tuple[object, ...]]]]] = {
@@ -19,7 +21,7 @@ _UNUSED: dict[str, list[tuple[str, dict[str, tuple[object, ...]]]]] = {
         ("atoms max_correlation", {"selection": ("one-per-group",)}),
         (_SIFTING, {"emd": ("uoa", "none")}),
         ("imfs", {"emd": ("none",)}),
-        ("mask_period", {"masking": (False,)}),
+        (_MASK, {"masking": (False,)}),
     ],
     "ksvd": [
         ("clean_sparsity", {"training": ("noisy",)}),
@@ -27,7 +29,7 @@ _UNUSED: dict[str, list[tuple[str, dict[str, tuple[object, ...]]]]] = {
     ],
     "hierarchical": [
         ("leaf_weight", {"sparsity": ("flat",)}),
-        ("mean_threshold variance_threshold", {"quadtree": ("none",)}),
+        (_QUADTREE, {"quadtree": ("none",)}),
         (_ADAPTING, {"rounds": (0,)}),
         (_GENERIC, {"start": ("dct",)}),
     ],

@@ -152,7 +152,7 @@ class TreeCoding(Strict):
 
 class TreeLearning(TreeCoding, Seeded):
     quadtree: Literal["noise-aware", "printed", "none"] = Field(
-        "noise-aware", description="noise-aware adds the noise's variance to the threshold"
+        "printed", description="noise-aware adds the noise's variance to the threshold"
     )
     mean_threshold: NonNegative = Field(16, description="T_m of the quadtree")
     variance_threshold: NonNegative = Field(80, description="T_v of the quadtree")
@@ -172,11 +172,12 @@ class HierarchicalPretraining(TreeModel, TreeLearning, Generic):
 
 
 class HierarchicalAdaptation(TreeLearning):
-    rounds: Natural = Field(8, description="mini-batches of noisy patches")
+    rounds: Natural = Field(16, description="mini-batches of noisy patches")
     patches: Count = Field(4000, description="patches in a mini-batch")
     adapt_lambda: Positive | None = Field(None, description="lambda / sigma while adapting")
     adapt_steps: Count | None = Field(None, description="solver steps; 6 for ADMM, 40 for FISTA")
-    pull: NonNegative = Field(2000, description="towards the starting atoms, in units of sigma^2")
+    debias: bool = Field(True, description="learn from refitted codes, not the shrunken ones")
+    pull: NonNegative | None = Field(None, description="towards the starting atoms, over sigma^2")
 
 
 class HierarchicalDenoising(TreeCoding):
