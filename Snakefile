@@ -28,6 +28,7 @@ else:
     include: "workflow/rules/papers.smk"
     include: "workflow/rules/shen.smk"
     include: "workflow/rules/chen.smk"
+    include: "workflow/rules/evidence.smk"
     include: "workflow/rules/audit.smk"
     include: "workflow/rules/snapshot.smk"
 

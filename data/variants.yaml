@@ -6,7 +6,9 @@
 #   shortcut:  a saving in time; the variant is the method as specified
 #   arm:       one side of a claim's comparison
 # `idea` names the paper's own idea that an entry takes away, and `addition` one of ours.
-# Values of lambda, gain and alpha are the best of config/tuning.yaml, on training images.
+# The variant is compared with `baseline` at `sigma`, on the images of the config's `key`.
+# Lambda, gain and alpha are tuned on training images, by config/tuning-*.yaml.
+# An entry that sets none shares the default's.
 
 - name: shen-literal
   variant: literal
@@ -27,6 +29,7 @@
     forgetting: false
     debias: false
     pull: 0
+    coding_lambda: 3
 - name: separate-update
   method: hierarchical
   kind: departure
@@ -35,7 +38,7 @@
   paper: Each scale is fitted to the whole patch on its own.
   ours: Each scale is fitted to what the other scales leave.
   why: Otherwise both scales try to explain the same signal.
-  settings: {pretrain.update: separate, update: separate}
+  settings: {pretrain.update: separate, update: separate, adapt_lambda: 3.3, coding_lambda: 3}
 - name: biased-adaptation
   method: hierarchical
   kind: departure
@@ -92,7 +95,7 @@
   paper: Silent; the estimate would be D alpha.
   ours: Eq. 4 picks the atoms, ridge regression refits their coefficients, and some residual is kept.
   why: The penalty shrinks the coefficients that it keeps.
-  settings: {refit: false, restore: false, coding_lambda: 2.2}
+  settings: {refit: false, restore: false, coding_lambda: 1.6}
 - name: no-restore
   method: hierarchical
   kind: gap
@@ -109,19 +112,24 @@
   ours: Patches are weighted by a Gaussian window and by their sparsity.
   why: Standard practice.
   settings: {weighting: false}
-- name: printed-quadtree
-  variant: default
-  baseline: quadtree=noise-aware
+- name: noise-aware-quadtree
   method: hierarchical
   kind: arm
-  topic: The quadtree's printed variance threshold, against one raised by the noise's variance
+  topic: The quadtree's variance threshold, raised by the noise's variance
+  settings: {quadtree: noise-aware}
+- name: printed-quadtree
+  variant: default
+  baseline: noise-aware-quadtree
+  method: hierarchical
+  kind: arm
+  topic: The printed threshold, against that one
   settings: {quadtree: printed}
 - name: flat-sparsity
   method: hierarchical
   kind: ablation
   topic: The l1 norm in place of the tree norm, in learning and coding
   idea: the tree norm
-  settings: {pretrain.sparsity: flat, sparsity: flat}
+  settings: {pretrain.sparsity: flat, sparsity: flat, adapt_lambda: 3.3, coding_lambda: 3.15}
 - name: one-scale
   method: hierarchical
   kind: ablation
@@ -139,7 +147,7 @@
   kind: ablation
   topic: The DCT in place of the generic dictionary
   idea: the generic start
-  settings: {start: dct}
+  settings: {start: dct, coding_lambda: 3.45}
 - name: no-adaptation
   method: hierarchical
   kind: ablation
@@ -151,13 +159,13 @@
   method: hierarchical
   kind: arm
   topic: The l1 norm in place of the tree norm, both without debiasing
-  settings: {pretrain.sparsity: flat, sparsity: flat, refit: false, restore: false}
+  settings: {pretrain.sparsity: flat, sparsity: flat, refit: false, restore: false, adapt_lambda: 3.3, coding_lambda: 1.3}
 - name: one-scale-no-refit
   baseline: no-refit
   method: hierarchical
   kind: arm
   topic: One scale in place of two, both without debiasing
-  settings: {branching: [256], node_atoms: [2], refit: false, restore: false}
+  settings: {branching: [256], node_atoms: [2], refit: false, restore: false, coding_lambda: 1.6}
 
 - name: chen-literal
   variant: literal
@@ -298,14 +306,49 @@
   method: remd
   kind: arm
   topic: The threshold coder with alpha tuned for sigma 20, against 150
-  settings: {coder: threshold, denoise.alpha: 150}
+  settings: {coder: threshold, denoise.alpha: 32}
 - name: tuned-alpha-60
   baseline: threshold-coder
   sigma: 60
   method: remd
   kind: arm
   topic: The threshold coder with alpha tuned for sigma 60, against 150
-  settings: {coder: threshold, denoise.alpha: 150}
+  settings: {coder: threshold, denoise.alpha: 420}
+- name: remd-tuned
+  variant: chen-table-tuned
+  baseline: chen-table
+  method: remd
+  kind: arm
+  topic: Trained on other images, with the gain that suits the training crops
+  settings: {training: clean, denoise.gain: 1.1}
+- name: remd-figure-tuned
+  variant: chen-figure-tuned
+  method: remd
+  kind: arm
+  topic: Trained on the noisy image, with that gain
+  settings: {denoise.gain: 1.1}
+- name: no-emd-tuned
+  baseline: chen-figure-tuned
+  method: remd
+  kind: arm
+  topic: No EMD, both with that gain
+  settings: {emd: none, denoise.gain: 1.1}
+- name: ksvd-tuned
+  variant: chen-table-tuned
+  baseline: chen-table
+  key: audit.chen_images
+  method: ksvd
+  kind: arm
+  topic: Trained on other images, with the gain that suits the training crops
+  settings: {patches: 20000, training: clean, denoise.gain: 1.1}
+- name: ksvd-figure-tuned
+  variant: chen-figure-tuned
+  baseline: chen-figure
+  key: audit.chen_images
+  method: ksvd
+  kind: arm
+  topic: Trained on the noisy image, with that gain
+  settings: {patches: 20000, denoise.gain: 1.1}
 
 - name: hierarchical-as-specified
   variant: as-specified

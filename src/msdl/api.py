@@ -200,7 +200,7 @@ def decompose(
         found = decompose_whole(floats(scale.inward(plane)), sigma * scale.gain, chosen)
     modes = found["modes"].astype(float) / scale.gain
     modes[-1] = plane - modes[:-1].sum(axis=0)
-    siftings = [Sifting(*counts, bool(capped)) for *counts, capped in found["siftings"].tolist()]
+    siftings = [Sifting(a, b, bool(capped)) for a, b, capped in found["siftings"].tolist()]
     return (modes, siftings) if full_output else modes
 
 

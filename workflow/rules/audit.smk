@@ -1,7 +1,8 @@
 AUDITED = plain(PAPERS.audited)()
 SPREAD = dict.fromkeys([*COMPARED, "multiscale-ksvd", *TABULATED])
-WITNESSED = ["chen.images"] + ["audit.other_sizes"] * bool(AUDIT["other_sizes"])
-SCHEMES = ("remd proximal-scheme", "remd printed-scheme")
+ORACLES = ("ksvd chen-oracle", "octobos chen-oracle", "remd chen-oracle")
+TUNED = expand("{method} chen-{kind}-tuned", method=["ksvd", "remd"], kind=["table", "figure"])
+TUNED += ["remd no-emd-tuned"]
 
 ALL_SCORES = [*rules.hybrid_table1.input, *rules.shen_table3.input]
 ALL_SCORES += scores("shen.images", SHEN["sigmas"], *EXTRA)
@@ -9,16 +10,22 @@ ALL_SCORES += scores("shen.figure_images", [SHEN["figure_sigma"]], *COMPARED)
 ALL_SCORES += scores("chen.images", [*CHEN["sigmas"], 10], *TABULATED)
 ALL_SCORES += scores("chen.images", CHEN["sigmas"], *EXTRA)
 for key, sigma in CASES:
-    ALL_SCORES += scores(key, [sigma], *PICTURED, *SCHEMES)
+    ALL_SCORES += scores(key, [sigma], *PICTURED)
 ALL_SCORES += scores(
     "audit.spread_images", AUDIT["spread_sigmas"], *SPREAD, seeds=AUDIT["spread_seeds"]
 )
-for key in WITNESSED:
-    ALL_SCORES += scores(key, AUDIT["candidate_sigmas"], "bm3d", "ksvd")
 for entry in AUDITED:
     pair = (f"{entry['method']} {entry[role]}" for role in ("baseline", "variant"))
-    ALL_SCORES += scores(entry["key"], [AUDIT["sigma"]], *pair)
+    ALL_SCORES += scores(entry["key"], [entry["sigma"]], *pair)
+if PAPERS.comparable:  # for claims alone
+    ALL_SCORES += scores("audit.chen_images", [*CHEN["sigmas"], 10], *TABULATED)
+    ALL_SCORES += scores("audit.chen_images", CHEN["sigmas"], *PICTURED, *ORACLES, *TUNED)
 ALL_SCORES = list(dict.fromkeys(map(str, ALL_SCORES)))
+
+TRAININGS = ["chen-table", "chen-oracle", "chen-classic"] if PAPERS.comparable else ["chen-table"]
+TRIED = ["bm3d", *expand("{method} {training}", method=["ksvd", "remd"], training=TRAININGS)]
+PROTOCOLS = scores("audit.other_sizes", AUDIT["candidate_sigmas"], *TRIED)
+PROTOCOLS += scores("audit.other_sizes", CHEN["sigmas"], *TRIED, model="clipped")
 
 
 use rule chen_table1 as audit_table1 with:
@@ -41,29 +48,18 @@ use rule chen_table2 as audit_table2 with:
         f"{LOGS}/audit/chen-table2-sigma10.log",
 
 
-use rule measure_robustness as measure_transfer with:
-    """The errors of the training images' dictionaries on each test image."""
-    input:
-        model=shared_dictionary("remd", variant_of("remd", "chen-table"))[0],
-        images=[images_at("chen.images")],
-    output:
-        f"{WORK}/experiment/transfer.npz",
-    log:
-        f"{LOGS}/experiment/transfer.log",
-    params:
-        function="msdl.experiments.atoms:transfer",
-
-
 rule judge:
     """A verdict on each printed cell and claim. No other rule reads the printed values."""
     input:
         cells=rules.collect.output,
-        experiments=outputs_of("measure_"),
+        protocols=PROTOCOLS,
+        evidence=outputs_of("evidence_"),
         printed=os.path.relpath(PROJECT / "data" / "published" / "cells.csv"),
         claims=os.path.relpath(PROJECT / "data" / "published" / "claims.yaml"),
     output:
         verdicts=[
-            f"{ROOT}/audit/{name}.csv" for name in ("cells", "claims", "anomalies", "variants")
+            f"{ROOT}/audit/{name}.csv"
+            for name in "cells claims readings evidence anomalies protocols variants".split()
         ],
         summary=f"{ROOT}/audit/summary.md",
     log:
@@ -71,9 +67,9 @@ rule judge:
     conda:
         ENVIRONMENT
     params:
-        design={key: PAPERS.names(key) for key in ("shen.images", "shen.table3_images")}
-        | {"seeds": config["seeds"], "audit": AUDIT},
+        design=PAPERS.design(),
         variants=AUDITED,
+        named=STUDY.variants.names(),
         comparable=PAPERS.comparable,
         note=PAPERS.note(),
     script:

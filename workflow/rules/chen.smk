@@ -33,10 +33,10 @@ use rule chen_table1 as chen_table2 with:
 
 
 rule measure_sifting:
-    """The first sifting step, and how well the IMFs separate with and without masks."""
+    """The first envelopes and the first IMF."""
     input:
-        masked=modes_at("chen.clean_image"),
-        unmasked=modes_at("chen.clean_image", variant="no-masks"),
+        clean=images_at("chen.clean_image"),
+        decomposed=modes_at("chen.clean_image"),
     output:
         f"{WORK}/experiment/sifting.npz",
     log:
@@ -185,6 +185,7 @@ use rule chen_figure1 as chen_figure7 with:
     params:
         function="msdl.report.comparisons:side_by_side",
         title="Chen et al., Figure 7",
+        remark="The learning methods learn from the noisy image itself. In Table 1 they learn from other, clean images, so its scores differ.",
 
 
 use rule chen_figure7 as chen_figure8 with:
@@ -205,7 +206,7 @@ rule measure_convergence:
         noisy=[images_at(*case) for case in CASES],
         ksvd=[dictionary_at(*case, "ksvd", "chen-figure") for case in CASES],
         proximal=[dictionary_at(*case, "remd", "proximal-scheme") for case in CASES],
-        printed=[dictionary_at(*case, "remd", "printed-scheme") for case in CASES],
+        omp=[dictionary_at(*case, "remd", "chen-figure") for case in CASES],
     output:
         f"{WORK}/experiment/convergence.npz",
     log:

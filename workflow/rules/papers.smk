@@ -27,15 +27,17 @@ def settings_at(stage, method, variant="default"):
     return STUDY.dump(method, variant_of(method, variant))[stage]
 
 
-def cells_at(key, sigmas, methods, seeds):
+def cells_at(key, sigmas, methods, seeds, model="gaussian"):
     """`methods` are names, each perhaps with a variant, as in "ksvd chen-table"."""
     chosen = [(name.split()[0], variant_of(*name.split())) for name in methods]
-    draws = [f"{set_at(key)}/{noise_name(sigma)}/seed{seed}" for sigma in sigmas for seed in seeds]
+    draws = [
+        f"{set_at(key)}/{noise_name(sigma, model)}/seed{seed}" for sigma in sigmas for seed in seeds
+    ]
     return [f"{method}/{variant}/{draw}" for method, variant in chosen for draw in draws]
 
 
-def scores(key, sigmas, *methods, seeds=config["seeds"]):
-    return [f"{WORK}/score/{cell}.csv" for cell in cells_at(key, sigmas, methods, seeds)]
+def scores(key, sigmas, *methods, seeds=config["seeds"], model="gaussian"):
+    return [f"{WORK}/score/{cell}.csv" for cell in cells_at(key, sigmas, methods, seeds, model)]
 
 
 def before_and_after(key, sigma, *methods):

@@ -2,7 +2,8 @@
 
 TABLES = [str(file) for file in rules.audit.input if file.endswith((".csv", ".md", ".tex"))]
 CHECKED = {file[len(ROOT) + 1 : -4]: file for file in TABLES if file.endswith(".csv")}
-del CHECKED["timings"], CHECKED["provenance"]
+for unchecked in ("timings", "provenance", "audit/readings", "audit/evidence"):
+    del CHECKED[unchecked]
 # The figures that show no benchmark photograph, and so may be committed.
 PLOTS = ["shen/figure2", *expand("chen/figure{n}", n=[3, 4, 5, 9]), "hybrid/figure1"]
 IS_PAPER = config["study"] == "paper" and PAPERS.comparable

@@ -8,6 +8,8 @@ import pandas as pd
 from msdl.audit.evidence import Evidence, variant_in
 
 TOLERANCES = {"psnr": 0.1, "ssim": 0.005}
+OWN_METHODS = {"shen": "hierarchical", "chen": "remd"}
+WITNESS_MISS = 0.5  # dB. BM3D has nothing to tune or train, so such a row had another protocol.
 TRACED = ("seed", "sha256", "settings", "code", "job", "versions")
 _METHOD_FLAGS = {
     "hierarchical": "generic dictionary from Berkeley crops, not Pascal VOC",
@@ -19,6 +21,7 @@ _IMAGE_FLAGS = {
     ("chen", "airplane"): "the paper does not say which Airplane",
     ("chen", "cameraman"): "the paper does not say which Cameraman",
 }
+_CELL_FLAGS = {("chen", 1, "airplane", 20, "ksvd"): "33.32 may be a misprint of 31.32"}
 
 
 def verdict(difference: float, uncertainty: float, metric: str, printed: float = 0) -> str:
@@ -58,48 +61,48 @@ def _images(cell: Any, evidence: Evidence, printed: pd.DataFrame) -> list[str] |
     return images if set(images) == expected else None
 
 
-def _judge(
-    cell: Any, evidence: Evidence, printed: pd.DataFrame, anomalies: pd.DataFrame
-) -> dict[str, Any]:
+def _role(cell: Any) -> str:
+    """Shen's means repeat their own cells, so they are counted apart."""
+    if cell.method not in OWN_METHODS.values():
+        return "baseline"
+    return "average" if cell.image == "mean" else "own"
+
+
+def _judge(cell: Any, evidence: Evidence, printed: pd.DataFrame) -> dict[str, Any]:
     images, variant = _images(cell, evidence, printed), variant_in(cell.paper, cell.method)
     rows = evidence.cells(cell.method, variant, cell.sigma, images) if images else None
     if images is None or rows is None:
         return {"verdict": "not comparable", "flags": "this study does not compute the cell"}
     flags = [
         _METHOD_FLAGS.get(cell.method),
+        "the five training images are not named" * (variant == "chen-table"),
         *(_IMAGE_FLAGS.get((cell.paper, image)) for image in images),
+        _CELL_FLAGS.get((cell.paper, cell.table, cell.image, cell.sigma, cell.method)),
     ]
     result = compared(rows, cell.metric, cell.printed, evidence.spread(rows, cell.metric))
-    if cell.paper == "chen":
-        flags.append("the five training images are not named" if variant != "default" else None)
-        tried = anomalies[
-            (anomalies["image"] == cell.image) & (anomalies["stated_sigma"] == cell.sigma)
-        ]
-        fitting = tried[tried["fits"]].sort_values("misfit")
-        if len(tried) > 1 and fitting.empty:
+    if cell.paper == "chen" and cell.method != "bm3d":
+        row = printed.set_index(["paper", "table", "image", "sigma", "method"])["printed"].to_dict()
+        witness = row["chen", 1, cell.image, cell.sigma, "bm3d"]
+        if abs(evidence.mean("bm3d", "default", cell.sigma, images) - witness) > WITNESS_MISS:
             result["verdict"] = "not comparable"
-            flags.append("no size of this image explains the row")
-        elif len(fitting) and cell.sigma != fitting["best_sigma"].iloc[0]:
-            best = fitting["best_sigma"].iloc[0]
-            flags.append(f"the printed row fits sigma {best:g}")
-            result["ours_at_fitted_sigma"] = evidence.mean(
-                cell.method, variant, best, images, cell.metric
-            )
+            flags.append(f"BM3D itself misses this row by over {WITNESS_MISS} dB")
     return result | {"flags": "; ".join(filter(None, flags)), "images": "; ".join(images)}
 
 
-def judge_cells(printed: pd.DataFrame, evidence: Evidence, anomalies: pd.DataFrame) -> pd.DataFrame:
-    judged = pd.DataFrame(
-        [_judge(cell, evidence, printed, anomalies) for cell in printed.itertuples()]
-    )
-    columns = [
-        "ours",
-        "difference",
-        "uncertainty",
-        "verdict",
-        "ours_at_fitted_sigma",
-        "flags",
-        "variant",
-        "images",
+def _at_fit(cell: Any, fits: pd.DataFrame) -> float:
+    """Our score under the protocol that explains the cell's row."""
+    fit = fits[(fits["image"] == cell.image) & (fits["stated_sigma"] == cell.sigma)]
+    column = f"our_{cell.method}{'_ssim' * (cell.metric == 'ssim')}"
+    return fit[column].mean() if cell.paper == "chen" and column in fit else np.nan
+
+
+def judge_cells(printed: pd.DataFrame, evidence: Evidence, fits: pd.DataFrame) -> pd.DataFrame:
+    """`fits` are the rows of Chen's tables that some protocol explains."""
+    judged = [
+        _judge(cell, evidence, printed)
+        | {"ours_at_fitted_sigma": _at_fit(cell, fits), "role": _role(cell)}
+        for cell in printed.itertuples()
     ]
-    return printed.join(judged.reindex(columns=[*columns, *TRACED]))
+    measured = ["ours", "difference", "uncertainty", "verdict", "ours_at_fitted_sigma", "flags"]
+    columns = [*measured, "variant", "images", *TRACED, "role"]
+    return printed.join(pd.DataFrame(judged, columns=columns))

@@ -6,7 +6,9 @@ import pandas as pd
 # Other CPUs round differently, which steers greedy coding and learning onto other paths.
 PSNR_TOLERANCE = 0.1
 SSIM_TOLERANCE = 0.005
-_MEASURED_TEXT = ["figure", "flags", "code", "job", "versions"]
+_UNCOMPARED = ["figure", "distance", "flags", "code", "job", "versions"]
+_OF_A_CLAIM = ["value", "low", "high", "depends_on"]  # in any unit; its verdict is compared
+_PROTOCOL = ["noise", "scoring", "training"]
 _KEYS = [
     "paper",
     "table",
@@ -35,9 +37,11 @@ def moved(reference: pd.DataFrame, fresh: pd.DataFrame) -> list[str]:
     Times, and verdicts that rest on them, are not compared. A cell's verdict follows from its
     value, so it may flip at a threshold without the cell having moved.
     """
-    ignored = _MEASURED_TEXT + (["verdict"] if "ours" in reference else [])
+    ignored = _UNCOMPARED + (["verdict"] if "ours" in reference else [])
+    ignored += _OF_A_CLAIM if "criterion" in reference else []
     old, new = (t[~t["timed"]] if "timed" in t else t for t in (reference, fresh))
     keys = [key for key in _KEYS if key in old]
+    keys += _PROTOCOL if "remd_ssim" in old else []
     if set(old.columns) != set(new.columns):
         return [f"columns differ: {', '.join(sorted(set(old.columns) ^ set(new.columns)))}"]
     both = old.merge(new, "outer", on=keys, suffixes=("", " now"), indicator=True)

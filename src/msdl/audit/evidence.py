@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from msdl.runtime.arrays import Arrays
-
 _CELL = ["method", "variant", "sigma", "image"]
 
 
 def by_role(rows: pd.DataFrame) -> pd.DataFrame:
-    """Name each variant without the settings that the config changed; `label` keeps them."""
-    roles = rows["variant"].str.replace(r"[^,]*=[^,]*,?", "", regex=True).str.strip(",")
+    """Name each variant without the config's changes or a mark of oracle; `label` keeps them."""
+    roles = rows["variant"].str.replace(r"[^,]*=[^,]*,?|,oracle$", "", regex=True).str.strip(",")
     return rows.assign(label=rows["variant"], variant=roles.replace("", "default"))
 
 
@@ -25,13 +23,16 @@ def variant_in(paper: str, method: str) -> str:
 @dataclass(frozen=True)
 class Evidence:
     rows: pd.DataFrame  # scores, timings and provenance, side by side
-    experiments: dict[str, Arrays]
     design: dict[str, Any]
 
     @cached_property
+    def own_seeds(self) -> pd.DataFrame:
+        """Without the draws that only measure the spread."""
+        return self.rows[self.rows["seed"].isin(self.design["seeds"])]
+
+    @cached_property
     def _main(self) -> dict[Any, pd.DataFrame]:
-        main = self.rows[self.rows["seed"].isin(self.design["seeds"])]
-        return dict(iter(main.groupby(_CELL)))
+        return dict(iter(self.own_seeds.groupby(_CELL)))
 
     def cells(
         self, method: str, variant: str, sigma: float, images: list[str]

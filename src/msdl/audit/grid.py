@@ -3,28 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+
+from msdl.audit.intervals import interval
 
 LEVEL = ["noise", "sigma"]
 FEWEST_IMAGES = 5  # to say whether a lead is real
 _DRAW = ["image", "seed"]
 _SETTING = ["method", "variant"]
-
-
-def _interval(values: "pd.Series[float]") -> tuple[float, float]:
-    """Mean and 95% half-width of values indexed by image and seed.
-
-    Seeds of one image are not independent evidence about images, so the interval is over the
-    images' means; with one image, it is over its seeds.
-    """
-    units = values.groupby("image").mean()
-    units = units if len(units) > 1 else values
-    if len(units) < 2 or np.isinf(units).any():
-        return float(units.mean()), np.nan
-    half = stdtrit(len(units) - 1, 0.975) * units.std() / len(units) ** 0.5
-    return float(units.mean()), float(half)
 
 
 def summarise(scores: pd.DataFrame, swept: list[str], metrics: Sequence[str] = ()) -> pd.DataFrame:
@@ -37,7 +23,7 @@ def summarise(scores: pd.DataFrame, swept: list[str], metrics: Sequence[str] = (
             "planned": len(group),
         }
         for metric in ("psnr", "ssim", *metrics):
-            row[metric], row[f"{metric}_ci95"] = _interval(cells[metric])
+            row[metric], row[f"{metric}_ci95"] = interval(cells[metric])
             if metric == "ssim":
                 row |= {"seconds": cells["seconds"].mean(), "noise": first["noise"]}
         rows.append(row)
@@ -81,8 +67,8 @@ def paired_differences(
         for rival in rivals.itertuples(index=False, name=None):
             for setting in wide["psnr"].columns.drop(rival):
                 psnr, *others = ((v[setting] - v[rival]).dropna() for v in wide.values())
-                further = (value for other in others for value in _interval(other))
-                rows.append((*setting, sigma, *rival, len(psnr), *_interval(psnr), noise, *further))
+                further = (value for other in others for value in interval(other))
+                rows.append((*setting, sigma, *rival, len(psnr), *interval(psnr), noise, *further))
     names = ["sigma", "against_method", "against_variant", "n", "psnr_difference", "ci95", "noise"]
     names += [f"{metric}_{part}" for metric in metrics for part in ("difference", "ci95")]
     return pd.DataFrame(rows, columns=[*_SETTING, *names])
@@ -96,15 +82,15 @@ def ranking(scores: pd.DataFrame, metrics: Sequence[str] = ()) -> pd.DataFrame:
     chosen = scores.merge(best_settings(scores)[_SETTING]).dropna(subset="psnr")
     shared = chosen.groupby(_DRAW)["psnr"].transform("size") == chosen["method"].nunique()
     groups = [cells.set_index(_DRAW) for _, cells in chosen[shared].groupby("method", sort=False)]
-    groups.sort(key=lambda cells: -_interval(cells["psnr"])[0])
+    groups.sort(key=lambda cells: -interval(cells["psnr"])[0])
     rows = []
     for cells in groups:
         differences, images = groups[0]["psnr"] - cells["psnr"], len(cells.index.unique("image"))
-        behind, half = _interval(differences)
+        behind, half = interval(differences)
         unsure = "too few" if images < FEWEST_IMAGES else "real" if behind > half else "tied"
         rows.append(
             cells.iloc[0][_SETTING].to_dict()
-            | {name: _interval(cells[name])[0] for name in ("psnr", "ssim", *metrics, "seconds")}
+            | {name: interval(cells[name])[0] for name in ("psnr", "ssim", *metrics, "seconds")}
             | {"images": images, "behind": behind, "ci95": half}
             | {"lead": unsure if differences.any() else "identical"}
         )

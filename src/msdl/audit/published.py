@@ -55,7 +55,7 @@ def _judge(
     if isinstance(found, str) or metric is None:
         return row | {"verdict": "not comparable", "flags": found}
     seeds = found["seed"].nunique()
-    spread = Evidence(found, {}, {}).spread(found, metric) if seeds > 1 else 0
+    spread = Evidence(found, {}).spread(found, metric) if seeds > 1 else 0
     flags = {
         "our images were made grey": found["colour"].eq("made grey").any(),
         "our model learnt from some of these images": found["oracle"].any(),

@@ -2,36 +2,34 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from msdl.audit.evidence import Evidence
+from msdl.audit.intervals import interval
 
-_TEXT = ("name", "method", "kind", "topic", "paper", "ours", "why")
+_TEXT = ["name", "method", "kind", "topic", "paper", "ours", "why", "variant", "sigma", "images"]
+_MEASURED = ["default_psnr", "variant_psnr", "difference", "low", "high"]
+_CREDIT = ["baseline", "idea", "addition"]
+
+
+def _measured(entry: dict[str, Any], evidence: Evidence) -> list[float]:
+    base, other = (
+        evidence.cells(entry["method"], entry[key], entry["sigma"], entry["images"])
+        for key in ("baseline", "variant")
+    )
+    if base is None or other is None:
+        return [np.nan] * len(_MEASURED)
+    before, after = (cells.set_index(["image", "seed"])["psnr"] for cells in (base, other))
+    change, half = interval(after - before)
+    return [before.mean(), after.mean(), change, change - half, change + half]
 
 
 def measure_variants(variants: list[dict[str, Any]], evidence: Evidence) -> pd.DataFrame:
-    rows = []
-    for entry in variants:
-        base, other = (
-            evidence.mean(entry["method"], entry[key], entry["sigma"], entry["images"])
-            for key in ("baseline", "variant")
-        )
-        subset = {
-            "variant": entry["variant"],
-            "sigma": entry["sigma"],
-            "images": "; ".join(entry["images"]),
-        }
-        measured = {"default_psnr": base, "variant_psnr": other, "difference": other - base}
-        rows.append({key: entry.get(key, "") for key in _TEXT} | subset | measured)
-    return pd.DataFrame(
-        rows,
-        columns=[
-            *_TEXT,
-            "variant",
-            "sigma",
-            "images",
-            "default_psnr",
-            "variant_psnr",
-            "difference",
-        ],
-    )
+    rows = [
+        entry
+        | dict(zip(_MEASURED, _measured(entry, evidence), strict=True))
+        | {"images": "; ".join(entry["images"])}
+        for entry in variants
+    ]
+    return pd.DataFrame(rows, columns=[*_TEXT, *_MEASURED, *_CREDIT])

@@ -8,7 +8,7 @@ from msdl.runtime.arrays import Floats
 from msdl.runtime.progress import steps
 
 BATCH = 1000  # signals
-_FORGETTING = 0.9
+FORGETTING = 0.9
 
 
 def learn_online(
@@ -26,5 +26,5 @@ def learn_online(
     sums = np.zeros((), np.float32)
     for progress in steps(np.linspace(0, 1, batches)):
         raised = np.interp(progress, [0, 0.1, 0.5], [3.3, 2, 1]) if annealing else 1
-        sums = (_FORGETTING if forgetting else 1) * sums + measure(weight * raised)
+        sums = (FORGETTING if forgetting else 1) * sums + measure(weight * raised)
         update(sums)

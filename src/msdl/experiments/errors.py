@@ -1,5 +1,7 @@
 """Chen et al.'s normalised reconstruction error (Section 5.1)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from msdl.dictionaries.dct import orthonormal_dct, overcomplete_dct
@@ -7,8 +9,10 @@ from msdl.patches.extraction import sample, unit_rows
 from msdl.runtime.arrays import Floats
 from msdl.sparse.pursuit import Pursuit
 
+SPARSITIES = (2, 3, 5, 10, 20)  # atoms a patch: the one grid of every claim on representation
 
-def nre(patches: Floats, atoms: Floats, sparsities: list[int]) -> list[float]:
+
+def nre(patches: Floats, atoms: Floats, sparsities: Sequence[int] = SPARSITIES) -> list[float]:
     """|Y - DX|^2 / |Y|^2 under OMP, for each number of atoms a patch."""
     pursuit, energy = Pursuit(unit_rows(atoms)), np.square(patches).sum(dtype=float)
     fits = (pursuit.code(patches, sparsity).synthesise(pursuit.atoms) for sparsity in sparsities)

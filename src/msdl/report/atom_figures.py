@@ -6,10 +6,23 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from msdl.images.sheets import contact_sheet, squares
-from msdl.report.style import BLUE, RED, curves, new_figure, plain_log_axis, show
-from msdl.runtime.arrays import Arrays
+from msdl.report.style import BLUE, GREEN, curves, new_figure, plain_log_axis, show
+from msdl.runtime.arrays import Array, Arrays
 
 _NAMES = {"imf": "refined IMF atoms", "dct": "DCT", "tolerant": "with the tolerance dictionary"}
+
+
+def _histograms(axes: Any, series: dict[str, Any], edges: Array) -> None:
+    """The first is filled, and a second outlined over it."""
+    looks: list[dict[str, Any]] = [
+        {"fill": True, "color": BLUE, "alpha": 0.6},
+        {"color": GREEN, "linewidth": 1.8},
+    ]
+    for (label, heights), look in zip(series.items(), looks, strict=False):
+        axes.stairs(heights, edges, label=label, **look)
+    if len(series) > 1:
+        axes.margins(y=0.25)
+        axes.legend(loc="upper right")
 
 
 def _describe(title: str, caption: str, measured: Arrays) -> tuple[Figure, Any]:
@@ -17,23 +30,25 @@ def _describe(title: str, caption: str, measured: Arrays) -> tuple[Figure, Any]:
     tiles = squares(measured["atoms"])
     side = len(tiles[0])
     caption = (
-        f"The paper does not give these axes; they are our choice. {len(tiles)} atoms of "
+        f"We have not seen the paper's plots, so the axes are our choice. {len(tiles)} atoms of "
         f"{side}x{side}. {caption}"
     )
     figure = new_figure(title, caption, (12, 8))
     top, bottom = figure.subplots(2, 3)
-    order = np.lexsort((-measured["amplitudes"], measured["frequencies"]))
+    order = np.lexsort((-measured["amplitudes_imf"], measured["frequencies_imf"]))
     shown = order[:: max(len(order) // 64, 1)][:64]
     show(
         top[0], contact_sheet([tiles[n] for n in shown], gap=2), "(a) 64 of the atoms, by frequency"
     )
     panels = (
-        ("frequencies", "(b) Frequencies", "cycles a pixel"),
+        ("frequencies", "(b) Frequencies", "cycles a pixel, from zero crossings"),
         ("amplitudes", "(c) Amplitudes", "grey levels"),
     )
     for axes, (key, name, unit) in zip(top[1:], panels, strict=True):
-        axes.plot(measured[key][order], marker=".", markersize=2.5, linestyle="")
-        axes.set(title=name, xlabel="atom, by frequency and then amplitude", ylabel=unit)
+        series = _lines(measured, key)
+        edges = np.histogram_bin_edges(np.concatenate([*series.values()]), 20)
+        _histograms(axes, {k: np.histogram(v, edges)[0] for k, v in series.items()}, edges)
+        axes.set(title=name, xlabel=unit, ylabel="atoms")
     return figure, bottom
 
 
@@ -82,20 +97,19 @@ def refined(measured: Arrays) -> Figure:
 
 def tolerant(measured: Arrays) -> Figure:
     caption = (
-        "B is learnt from the clean image in three rounds. (e) uses the denoiser's 8x8 patches "
-        f"and 256 atoms, with {measured['sparsity']} atoms a patch. NRE is of a separate draw of "
-        "the image's patches."
+        "(a) shows the atoms of Figure 4(a), after B, which is learnt from the clean image in "
+        "three rounds. (e) uses the denoiser's 256 atoms of 8x8, ten rounds, and "
+        f"{measured['sparsity']} atoms a patch. NRE is of a separate draw of the image's patches."
     )
     figure, (d, e, f) = _describe(
         "Chen et al., Figure 5: with the tolerance dictionary", caption, measured
     )
-    edges = np.linspace(0, 1, len(measured["coherence_after"]) + 1)
-    d.stairs(measured["coherence_after"], edges, fill=True, color=BLUE, label=_NAMES["tolerant"])
-    d.stairs(measured["coherence_before"], edges, color=RED, linewidth=1.5, label=_NAMES["imf"])
+    _histograms(
+        d, _lines(measured, "coherence"), np.linspace(0, 1, len(measured["coherence_imf"]) + 1)
+    )
     d.set(
         title="(d) Mutual coherence", xlabel="|cosine| between two atoms", ylabel="share of pairs"
     )
-    d.legend()
     curves(
         e,
         measured["counts"],
@@ -105,27 +119,32 @@ def tolerant(measured: Arrays) -> Figure:
         "NRE",
     )
     plain_log_axis(e)
+    e.set_ylim(bottom=0)
+    e.legend(loc="lower left")
     _against_sparsity(f, measured)
     return figure
 
 
 def convergence(measured: Arrays) -> Figure:
     caption = (
-        "The objectives differ, so each runs from 1 at its first value to 0 at its last. Chen et "
-        "al.: Eq. 13 under the proximal scheme, with repaired steps. OCTOBOS: its learning "
-        "objective, at six coefficients a patch. K-SVD: atoms used."
+        "The objectives differ, so each has its own axis. The proximal scheme has repaired "
+        "steps, and starts from empty codes. OMP codes, which our tables use, fit down to the "
+        "noise and do not aim at Eq. 13. OCTOBOS keeps six coefficients a patch, and starts from "
+        "the best multiple of the DCT."
     )
-    figure = new_figure("Chen et al., Figure 9: convergence of learning", caption, (10, 4.4))
-    for number, axes in enumerate(figure.subplots(1, len(measured["names"]), squeeze=False)[0]):
-        for name, label in {
-            "proximal": "Chen et al.",
-            "octobos": "OCTOBOS",
-            "ksvd": "K-SVD",
-        }.items():
-            axes.plot(measured.get(f"{name}_{number}_normalised", []), label=label, markersize=3)
-        title = (
-            f"({'ab'[number]}) {measured['names'][number]}, sigma {measured['sigmas'][number]:g}"
-        )
-        axes.set(title=title, xlabel="iteration", ylabel="normalised objective")
-        axes.legend()
+    panels = {
+        "proximal": ("Chen et al., proximal scheme", "Eq. 13, in millions", 1e6, 0),
+        "omp": ("Chen et al., OMP codes", "Eq. 13, in millions", 1e6, 1),
+        "octobos": ("OCTOBOS", "its objective, in millions", 1e6, 0),
+        "ksvd": ("K-SVD", "atoms used, in thousands", 1e3, 1),
+    }
+    figure = new_figure("Chen et al., Figure 9: convergence of learning", caption, (12, 6.4))
+    grid = figure.subplots(len(measured["names"]), len(panels), squeeze=False)
+    for number, row in enumerate(grid):
+        case = f"{measured['names'][number]}, sigma {measured['sigmas'][number]:g}"
+        for axes, (name, (title, label, unit, first)) in zip(row, panels.items(), strict=True):
+            trace = measured[f"{name}_{number}"] / unit
+            axes.plot(first + np.arange(len(trace)), trace, markersize=2.5)
+            axes.set(title=f"{title}\n{case}", xlabel="iteration", ylabel=label)
+            axes.ticklabel_format(useOffset=False)
     return figure

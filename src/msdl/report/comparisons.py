@@ -1,5 +1,6 @@
 """Figures that set images or methods side by side."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -24,31 +25,28 @@ def panels_of(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return list(rows.values())
 
 
-def labelled_views(panels: dict[str, Any]) -> dict[str, Array]:
-    """The clean, noisy and denoised images, by a label that gives their PSNR."""
+def labelled_views(panels: dict[str, Any]) -> Iterator[tuple[str, str, Array]]:
+    """The clean, noisy and denoised images, each with a name, and a label that gives its PSNR."""
     clean = panels["clean"]["image"]
-    views = {f"Noisy, sigma {panels['sigma']:g}": panels["noisy"]["image"]}
-    views |= {
-        METHODS[name].title: entry["image"].clip(0, 255)
-        for name, entry in panels["results"].items()
-    }
-    scored = {
-        f"{label}: {quality(clean, view)['psnr']:.2f} dB": view for label, view in views.items()
-    }
-    return {f"Original ({panels['name']})": clean} | scored
+    yield "Original", f"Original ({panels['name']})", clean
+    views = {"Noisy": panels["noisy"]["image"]}
+    views |= {METHODS[k].title: v["image"].clip(0, 255) for k, v in panels["results"].items()}
+    for name, view in views.items():
+        level = f", sigma {panels['sigma']:g}" * (name == "Noisy")
+        yield name, f"{name}{level}: {quality(clean, view)['psnr']:.2f} dB", view
 
 
-def side_by_side(title: str, images: list[dict[str, Any]]) -> Figure:
+def side_by_side(title: str, images: list[dict[str, Any]], remark: str = "") -> Figure:
     rows = panels_of(images)
     columns = (len(rows[0]["results"]) + 3) // 2
-    caption = "Each inset enlarges the outlined square, which is the original's most detailed."
+    caption = f"Each inset enlarges the outlined square, the original's most detailed. {remark}"
     figure = new_figure(title, caption, (3 * columns, 6.3 * len(rows) + 0.7))
     grid = figure.subplots(2 * len(rows), columns).reshape(len(rows), -1)
     for places, panels in zip(grid, rows, strict=True):
         clean = panels["clean"]["image"]
         lines, across = busiest_square(clean, min(clean.shape) // 6)
         corner = [0.55 * (across.start < clean.shape[1] / 2), 0.55 * (lines.start > len(clean) / 2)]
-        for axes, (label, view) in zip(places, labelled_views(panels).items(), strict=True):
+        for axes, (_, label, view) in zip(places, labelled_views(panels), strict=True):
             show(axes, view, label)
             limits = {
                 "xlim": (across.start - 0.5, across.stop - 0.5),

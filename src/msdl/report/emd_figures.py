@@ -12,16 +12,15 @@ _UOA = "UOA-EMD (our reconstruction)"
 def decomposition(sifting: Arrays) -> Figure:
     image, imf, row = sifting["image"], sifting["imf"], int(sifting["row"])
     caption = (
-        "The mean image is the input minus the first IMF. The paper does not say which line it "
-        f"plots; (d) is part of row {row}, marked in (a), with the envelopes of the first sifting "
-        "step."
+        "The mean image is the input minus the first IMF. The paper's text does not say which line "
+        f"it plots; (d) is part of row {row}, marked in (a), with the envelopes of the first sift."
     )
     figure = new_figure("Chen et al., Figure 1: the robust EMD's first step", caption, (11, 7.8))
     axes = figure.subplot_mosaic("abc;ddd", height_ratios=[1.2, 1])
     show(axes["a"], image, "(a) Input")
     show(axes["b"], image - imf, "(b) Mean image")
     show(axes["c"], imf, "(c) First IMF", None)
-    columns = np.arange(image.shape[1])[-160:]
+    columns = sifting["columns"]
     axes["a"].plot(columns, 0 * columns + row, color=ORANGE, marker="")
     lines = (
         ("input", image[row], "black", "-"),
@@ -59,11 +58,13 @@ def two_emds(clean: Arrays, sigma: float, remd: Arrays, uoa: Arrays) -> Figure:
 
 
 def robustness(measured: Arrays) -> Figure:
+    sifts, masked, capped = measured["remd_siftings"].reshape(-1, 3).T
     caption = (
         f"The axes are our choice. (a) Clean 8x8 patches coded with {measured['sparsity']} atoms "
         f"over up to {measured['atoms']} random atoms of the noisy image's raw dictionary. (b) At "
-        f"sigma {measured['sigma']:g}, with masking; a solve of the robust EMD gives both "
-        "envelopes."
+        f"sigma {measured['sigma']:g}. The robust EMD's {len(sifts)} IMFs took {sifts.sum()} "
+        f"sifts, and {masked.sum()} more with masks; {capped.sum()} hit the cap. Each sift, and "
+        "each test of the IMF conditions, is one solve for both envelopes."
     )
     figure = new_figure("Chen et al., Figure 3: error and cost of the two EMDs", caption, (10, 4.4))
     left, right = figure.subplots(1, 2)
@@ -72,7 +73,7 @@ def robustness(measured: Arrays) -> Figure:
     curves(left, measured["sigmas"], errors, "(a) Error against noise", "sigma", "NRE")
     for emd, label in names.items():
         seconds = measured[f"{emd}_seconds"]
-        right.plot(np.arange(len(seconds)) + 1, seconds, label=label)
+        right.plot(np.arange(len(seconds)) + 1, seconds, label=label, markersize=3)
     right.set(title="(b) Time against linear solves", xlabel="linear solves", ylabel="CPU seconds")
     right.legend()
     return figure

@@ -3,6 +3,7 @@
 import base64
 import io
 import mimetypes
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,11 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from PIL import Image
 
+from msdl.audit.cells import OWN_METHODS
 from msdl.denoisers.registry import METHODS
-from msdl.images.crops import busiest_square
 from msdl.report.comparisons import labelled_views
 from msdl.runtime.arrays import Array
 from msdl.runtime.atomic import write_text
-
-_VIEWED_SIDE = 256
 
 
 def _data_url(content: bytes, kind: str | None) -> str:
@@ -45,10 +44,20 @@ def _markdown(text: str) -> Markup:
     return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(text))
 
 
+def _exhibit_title(name: str) -> str:
+    """`chen/table1` is "Chen, Table 1"."""
+    words = re.sub(r"(\d+)", r" \1", re.sub("[/-]", ", ", name))
+    return words.title()
+
+
 def viewer_images(panels: dict[str, Any]) -> dict[str, Any]:
-    square = busiest_square(panels["clean"]["image"], _VIEWED_SIDE)
-    views = [(label, _png(view[square])) for label, view in labelled_views(panels).items()]
-    return {"name": f"{panels['name']}, sigma {panels['sigma']:g}", "views": views}
+    own = [METHODS[method].title for method in OWN_METHODS.values()]
+    views = [
+        {"name": name, "label": label, "url": _png(view), "own": name in own}
+        for name, label, view in labelled_views(panels)
+    ]
+    name = f"{panels['name']}, sigma {panels['sigma']:g}"
+    return {"name": name, "views": views, "width": panels["clean"]["image"].shape[1]}
 
 
 def write_page(path: str | Path, template: str, **context: Any) -> None:
@@ -57,5 +66,5 @@ def write_page(path: str | Path, template: str, **context: Any) -> None:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters.update(embedded=_embedded, number=_number, markdown=_markdown)
-    environment.filters["method"] = lambda name: METHODS[name].title
+    environment.filters.update(exhibit=_exhibit_title, method=lambda name: METHODS[name].title)
     write_text(path, environment.get_template(template).render(context))

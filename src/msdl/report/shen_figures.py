@@ -64,29 +64,26 @@ def _draw_subtree(axes: Any, tree: Arrays, column: int, centre: float) -> None:
     levels, code, width = tree["slot_levels"], tree["code"], tree["code"].shape[1]
     groups = sorted(map(tuple, tree["groups"]))
     tips = [first for first, end in groups if levels[first:end].max() == levels[first]]
-    tiles, places = squares(tree["atoms"]), {-1: (0.0, 0.0)}
+    tiles, undersides = squares(tree["atoms"]), {-1: (0.0, 0.0)}
     for first, end in groups:
         level = int(levels[first])
         own = [slot for slot in range(first, end) if levels[slot] == level]
         under = [n + 0.5 for n, tip in enumerate(tips) if first <= tip < end]
-        x, y = places[level] = (
-            centre + 0.96 * (float(np.mean(under)) / len(tips) - 0.5),
-            -0.95 * (level + 1),
-        )
+        x, top = centre + 0.96 * (float(np.mean(under)) / len(tips) - 0.5), -0.75 - 0.8 * level
         side = min(0.42, 0.86 * len(under) / len(tips) / len(own))
+        undersides[level] = (x, top - side)
         look: dict[str, Any] = (
             {"color": RED, "linewidth": 2.2}
             if code[first, column]
             else {"color": GREY, "linewidth": 0.6}
         )
-        axes.plot(
-            *zip(places[level - 1], (x, y + side / 2), strict=True), marker="", zorder=0, **look
-        )
+        start = undersides[level - 1]  # edges bend above the atoms, so as to cross none
+        axes.plot([start[0], x, x], [start[1], top + 0.15, top], marker="", zorder=0, **look)
         for n, slot in enumerate(own):
             left = x + (n - len(own) / 2) * side
-            extent = (left, left + side, y - side / 2, y + side / 2)
+            extent = (left, left + side, top - side, top)
             axes.imshow(stretched(tiles[slot * width + column]), extent=extent, vmin=0, vmax=255)
-            axes.add_patch(Rectangle((left, extent[2]), side, side, fill=False, **look))
+            axes.add_patch(Rectangle((left, top - side), side, side, fill=False, **look))
 
 
 def active_subtree(tree: Arrays) -> Figure:
@@ -94,7 +91,7 @@ def active_subtree(tree: Arrays) -> Figure:
     active = np.count_nonzero(code, axis=0) > 0
     caption = (
         f"The code of one patch by Eq. 4, at lambda {tree['weight']:g}, uses "
-        f"{np.count_nonzero(code)} of {code.size} atoms. Its nodes (thick, red) form a rooted, "
+        f"{np.count_nonzero(code)} of {code.size} atoms. Its nodes (thick, orange) form a rooted, "
         "connected subtree: no leaf is active without its parent."
     )
     figure = new_figure(
@@ -106,10 +103,10 @@ def active_subtree(tree: Arrays) -> Figure:
     for n, column in enumerate(picked):
         _draw_subtree(axes["t"], tree, column, n - (len(picked) - 1) / 2)
     axes["t"].plot(0, 0, "o", color=RED, markersize=11)
-    axes["t"].annotate("root (no atom)", (0, 0), (12, 0), textcoords="offset points")
+    axes["t"].annotate("root (no atom)", (0, 0), (10, 5), textcoords="offset points")
     depth, half = tree["slot_levels"].max() + 1, len(picked) / 2
     title = f"{len(picked)} of the root's {code.shape[1]} subtrees"
-    axes["t"].set(xlim=(-half, half), ylim=(-0.95 * depth - 0.3, 0.2), title=title)
+    axes["t"].set(xlim=(-half, half), ylim=(-0.8 * depth - 0.45, 0.2), title=title)
     axes["t"].set_axis_off()
     patch, fit = squares(np.array([tree["patch"], code.ravel() @ tree["atoms"]]))
     show(axes["p"], patch, "The patch", (patch.min(), patch.max()))
@@ -119,7 +116,7 @@ def active_subtree(tree: Arrays) -> Figure:
         for leaves in (False, True)
     ]
     axes["c"].bar(range(len(active)), norms[0], color=BLUE, label="parents")
-    axes["c"].bar(range(len(active)), norms[1], bottom=norms[0], color=ORANGE, label="leaves")
+    axes["c"].bar(range(len(active)), norms[1], bottom=norms[0], color=SKY, label="leaves")
     axes["c"].set(title="The whole code", xlabel="subtree", ylabel="coefficients' norm")
     axes["c"].legend()
     return figure

@@ -78,12 +78,25 @@ def plain_log_axis(axes: Any) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
+def _described(figure: Figure) -> str:
+    """For readers who cannot see it: its title, each panel's title and axes, and its caption."""
+    panels = [
+        axes.get_title()
+        + f" ({axes.get_ylabel()} against {axes.get_xlabel()})" * bool(axes.get_ylabel())
+        for axes in figure.axes
+        if axes.get_title() or axes.get_ylabel()
+    ]
+    text = f"{figure.get_suptitle()}. Panels: {'; '.join(panels)}. {figure.get_supxlabel()}"
+    return " ".join(text.split())
+
+
 def save_figure(figure: Figure, paths: Sequence[str], note: str = "") -> None:
     if note:
         lines = textwrap.wrap(note, int(figure.get_figwidth() * 10))
         figure.suptitle("\n".join([figure.get_suptitle(), *lines]), fontweight="bold")
     for path in paths:
+        metadata = (
+            {"CreationDate": None} if path.endswith(".pdf") else {"Description": _described(figure)}
+        )
         with atomic(path) as partial:
-            figure.savefig(
-                partial, metadata={"CreationDate": None} if path.endswith(".pdf") else None
-            )
+            figure.savefig(partial, metadata=metadata)

@@ -1,121 +1,137 @@
-"""The audit's findings in Markdown. Every number comes from its tables."""
+"""The audit's findings in plain sentences. Every number and judgement comes from its tables."""
+
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from msdl.audit.anomalies import closest
+from msdl.audit.cells import OWN_METHODS, TOLERANCES, WITNESS_MISS
+from msdl.audit.findings import Findings
 from msdl.report.formats import markdown_table, markdown_text
 
-_PAPERS = {"shen": ("Shen et al.", "hierarchical"), "chen": ("Chen et al.", "remd")}
-_CELL_VERDICTS = {
-    "matches": "Printed cells that we match",
-    "better": "Cells where ours is better",
-    "worse": "Cells where ours is worse",
-    "not comparable": "Cells that are not comparable",
-}
-_CLAIM_VERDICTS = {
-    "holds": "Claims that hold",
-    "fails": "Claims that fail",
-    "undecided": "Undecided claims",
-}
+_AUTHORS = {"shen": "Shen et al.", "chen": "Chen et al."}
+_NEARLY = 0.25  # dB
 _NO_VERDICTS = "Comparison with print does not apply, so this audit gives no verdicts."
+_SOURCES = (
+    "We had the papers' text and captions, but not their pictures, code or training images, and "
+    "did not contact the authors."
+)
 
 
 def _span(values: "pd.Series[float]") -> str:
-    return (
-        f"{values.min():+.2f} to {values.max():+.2f} dB" if values.notna().any() else "not computed"
-    )
+    return f"{values.min():+.2f} to {values.max():+.2f} dB"
 
 
-def _own_method(paper: str, cells: pd.DataFrame, variants: pd.DataFrame) -> str:
-    name, method = _PAPERS[paper]
-    own = cells[(cells["paper"] == paper) & (cells["table"] == 1) & (cells["method"] == method)]
-    if paper == "shen":
-        line = (
-            "the means over the images are "
-            f"{_span(own.loc[own['image'] == 'mean', 'difference'])} from print."
+def _listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _answer(paper: str, miss: float, reason: str) -> str:
+    if pd.isna(miss):
+        return f"**{_AUTHORS[paper]}'s results cannot be compared** with this study's."
+    nearly = "nearly reproduce" if miss <= _NEARLY else "do not reproduce"
+    answer = "reproduce" if miss <= TOLERANCES["psnr"] else nearly
+    return f"**{_AUTHORS[paper]}'s results {answer}:** {reason}."
+
+
+def answers(findings: Findings) -> list[str]:
+    """One sentence for each paper."""
+    means = findings.cells.query("paper == 'shen' and table == 1 and role == 'average'")
+    gaps = means["difference"]
+    reason = f"at each noise level, their method's mean PSNR is {_span(gaps)} from print"
+    rows = closest(findings.anomalies)
+    leads = rows.reindex(columns=["printed_remd", "printed_bm3d", "our_remd", "our_bm3d"])
+    printed, ours = (leads[f"{v}_remd"] - leads[f"{v}_bm3d"] for v in ("printed", "our"))
+    against = f"their method is {_span(printed)} from BM3D in print, and {_span(ours)} here"
+    return [
+        _answer("shen", gaps.abs().max(), reason),
+        _answer("chen", abs((ours - printed).mean()), against),
+    ]
+
+
+def _worth(rows: pd.DataFrame, column: str) -> str:
+    ranked = rows.sort_values("difference").to_dict("records")
+    return _listed(f"{row[column]} ({-row['difference']:+.2f} dB)" for row in ranked)
+
+
+def _ideas(paper: str, variants: pd.DataFrame) -> str:
+    """An idea counts if taking it away costs more than the images' spread can explain."""
+    own = variants[variants["method"] == OWN_METHODS[paper]].dropna(subset="difference")
+    ideas, additions = (own.dropna(subset=column) for column in ("idea", "addition"))
+    counts = (ideas["high"] < 0) & (ideas["difference"].round(2) < 0)
+    sentences = [f"**{_AUTHORS[paper]}'s ideas.**"]
+    if counts.any():
+        sentences.append(f"What helps: {_worth(ideas[counts], 'idea')}.")
+    if not counts.all():
+        sentences.append(f"No clear gain: {_worth(ideas[~counts], 'idea')}.")
+    if len(additions):
+        sentences.append(f"What we had to add: {_worth(additions, 'addition')}.")
+    for loss in own.query("kind == 'literal'")["difference"]:
+        sentences.append(f"With no departure from the text, the score changes by {loss:+.2f} dB.")
+    return " ".join(sentences)
+
+
+def _chens_rows(findings: Findings) -> Iterator[str]:
+    witness = findings.cells.query("paper == 'chen' and table == 1 and method == 'bm3d'")
+    missed, rows = witness["difference"].abs() > WITNESS_MISS, closest(findings.anomalies)
+    if missed.any():
+        yield (
+            f"In {missed.sum()} of {len(witness)} rows even BM3D is "
+            f"{_span(witness['difference'][missed])} from print, so those rows cannot be compared "
+            "at the noise that they state."
         )
-    else:
-        own = own[own["verdict"] != "not comparable"]
-        line = f"the comparable PSNRs are {_span(own['difference'])} from print."
-        at_ten = own[own["flags"].str.contains(r"fits sigma 10\b", na=False)]
-        refitted = at_ten["ours_at_fitted_sigma"] - at_ten["printed"]
-        if refitted.notna().any():
-            line += (
-                f" The {refitted.count()} whose rows fit sigma 10 (below) are, at that level, "
-                f"{_span(refitted)} from print."
-            )
-    for literal in variants[
-        (variants["kind"] == "literal") & (variants["method"] == method)
-    ].itertuples():
-        line += (
-            f" Read literally, the method scores {literal.variant_psnr:.2f} dB where our reading "
-            f"scores {literal.default_psnr:.2f} dB (on the audit's subset, sigma "
-            f"{literal.sigma:g})."
+    for row in rows[rows["fits"].astype(bool)].to_dict("records"):
+        yield (
+            f"The row for {row['image']} at sigma {row['stated_sigma']:g} fits {row['noise']} "
+            f"noise of sigma {row['best_sigma']:g} at {row['side']} pixels (chance "
+            f"{row['chance']:.1%})."
         )
-    return f"- **{name}**, their own method: {line}"
+    if unexplained := len(rows) - int(rows["fits"].sum()):
+        which = "any row" if unexplained == len(rows) else f"the other {unexplained}"
+        yield (
+            "No other noise level, clipping, image size, scoring size or training set explains "
+            f"{which} better than chance. The comparison above takes the closest for each row."
+        )
 
 
-def _anomalies(cells: pd.DataFrame, anomalies: pd.DataFrame) -> list[str]:
-    lines = []
-    best = anomalies.sort_values("misfit").drop_duplicates(["image", "stated_sigma"]).sort_index()
-    moved = best[best["fits"] & (best["best_sigma"] != best["stated_sigma"])]
-    for (stated, fitted), rows in moved.groupby(["stated_sigma", "best_sigma"]):
-        lines.append(
-            f"- Chen's rows labelled sigma {stated:g} for {', '.join(rows['image'])} agree with "
-            f"BM3D and K-SVD at sigma {fitted:g}, within {rows['misfit'].max():.2f} dB RMS."
-        )
-    rivals = anomalies.drop(best.index).query("fits and best_sigma == stated_sigma")
-    for rival in rivals.to_dict("records"):
-        lines.append(
-            f"- The row for {rival['image']} also fits its stated sigma {rival['stated_sigma']:g} "
-            f"if the image is {rival['side']} pixels a side ({rival['misfit']:.2f} dB RMS)."
-        )
-    if len(unfit := best[~best["fits"].astype(bool)]):
-        listed = ", ".join(
-            f"{r.image} at sigma {r.stated_sigma:g} ({r.misfit:.2f} dB)" for r in unfit.itertuples()
-        )
-        lines.append(f"- No noise level or size that we tried explains Chen's rows for {listed}.")
-    printed = cells.query("paper == 'shen' and table == 2").pivot_table(
-        index="sigma", columns="method", values="printed"
-    )
-    for sigma, row in printed.drop(columns="bm3d").iterrows():
-        if (leader := row.idxmax()) != "hierarchical":
-            lines.append(
-                f"- Shen's own Table 2 has {str(leader).upper()} ahead of their method at sigma "
-                f"{sigma:g} ({row.max():.2f} against {row['hierarchical']:.2f} dB)."
-            )
-    return lines
+def _counts(findings: Findings) -> str:
+    def cells(paper: str, role: str) -> str:
+        verdicts = findings.cells.query(f"paper == '{paper}' and role == '{role}'")["verdict"]
+        found = [
+            (verdicts == name).sum() for name in ("matches", "better", "worse", "not comparable")
+        ]
+        return " / ".join(map(str, found))
+
+    def claims(paper: str) -> str:
+        verdicts = findings.claims.query(f"paper == '{paper}'")["verdict"]
+        return " / ".join(str((verdicts == name).sum()) for name in ("holds", "fails", "undecided"))
+
+    kinds = "match / ours better / ours worse / not comparable"
+    rows = [
+        [f"Printed scores of their method: {kinds}", *(cells(v, "own") for v in _AUTHORS)],
+        ["Printed scores of the baselines: the same", *(cells(v, "baseline") for v in _AUTHORS)],
+        ["Claims: hold / fail / undecided", *map(claims, _AUTHORS)],
+    ]
+    return markdown_table(["", *_AUTHORS.values()], rows)
 
 
-def headline(
-    note: str,
-    cells: pd.DataFrame,
-    claims: pd.DataFrame,
-    anomalies: pd.DataFrame,
-    variants: pd.DataFrame,
-) -> str:
-    if cells.empty:
+def headline(findings: Findings, note: str) -> str:
+    if findings.cells.empty:
         return f"{markdown_text(note)} {_NO_VERDICTS}\n"
-
-    def counts(table: pd.DataFrame, verdict: str) -> list[str]:
-        papers = table.loc[table["verdict"] == verdict, "paper"]
-        return [str((papers == paper).sum()) for paper in _PAPERS]
-
-    rows = [[label, *counts(cells, verdict)] for verdict, label in _CELL_VERDICTS.items()]
-    rows += [[label, *counts(claims, verdict)] for verdict, label in _CLAIM_VERDICTS.items()]
-    header = ["", *(name for name, _ in _PAPERS.values())]
-    lines = [_own_method(paper, cells, variants) for paper in _PAPERS] + _anomalies(
-        cells, anomalies
+    warning = [f"**{markdown_text(note)}**"] if note else []
+    points = [_ideas(paper, findings.variants) for paper in _AUTHORS]
+    points.append(" ".join(["**Chen et al.'s tables.**", *_chens_rows(findings)]))
+    bullets = "\n".join(f"- {point}" for point in points if not point.endswith("**"))
+    return "\n\n".join(
+        [*warning, *answers(findings), bullets, _counts(findings) + f"\n{_SOURCES}\n"]
     )
-    warning = f"**{markdown_text(note)}**\n\n" if note else ""
-    return f"{warning}{markdown_table(header, rows)}\n" + "\n".join(lines) + "\n"
 
 
-def summary(findings: str, claims: pd.DataFrame) -> str:
-    columns = ["paper", "section", "claim", "verdict", "figure"]
-    rows = [[markdown_text(str(value)) for value in row] for row in claims[columns].to_numpy()]
-    listing = (
-        f"\n## Claims\n\n{markdown_table([c.title() for c in columns], rows, len(columns))}"
-        if rows
-        else ""
-    )
-    return f"# Audit\n\n{findings}{listing}"
+def summary(findings: Findings, note: str) -> str:
+    columns = ["paper", "section", "claim", "verdict", "figure", "depends_on"]
+    claims = findings.claims[columns].fillna("").to_numpy()
+    rows = [[markdown_text(str(value)) for value in row] for row in claims]
+    titles = [column.replace("_", " ").capitalize() for column in columns]
+    listing = f"\n## Claims\n\n{markdown_table(titles, rows, len(columns))}" if rows else ""
+    return f"# Audit\n\n{headline(findings, note)}{listing}"

@@ -54,7 +54,7 @@ def by_image_and_method(cells: pd.DataFrame, number: int) -> Table:
     what, decimals = ("PSNR (dB)", 2) if metric == "psnr" else ("SSIM", 4)
     caption = (
         f"Chen et al., Table {number}, regenerated: {what}; the best is bold. Learning is on "
-        "other, clean images."
+        "other, clean images. Figures 7 and 8 learn from the noisy image, so their scores differ."
     )
     shown = values.round(decimals)
     bold = shown.eq(shown.max(axis=1), axis=0)

@@ -48,6 +48,16 @@ class Papers:
         given = {k: v for k, v in self.config.settings.get(method, {}).items() if k not in fixed}
         return self.study.variants.name(method, given, f"settings.{method}.", name)
 
+    def design(self) -> dict[str, Any]:
+        """What the audit must know of the study."""
+        sets = ("shen.images", "shen.table3_images", "audit.shen_images", "audit.chen_images")
+        config = self.config.model_dump()
+        return (
+            {key: self.names(key) for key in sets}
+            | {f"{paper}.sigmas": config[paper]["sigmas"] for paper in ("shen", "chen")}
+            | {key: config[key] for key in ("seeds", "audit")}
+        )
+
     def audited(self) -> list[dict[str, Any]]:
         """The chosen entries of data/variants.yaml, each with its images and its baseline."""
         chosen, known = self.config.audit.variants, [entry["name"] for entry in self.study.audited]
@@ -57,7 +67,7 @@ class Papers:
         for entry in self.study.audited:
             if chosen is None or entry["name"] in chosen:
                 chen = entry["method"] == "remd"
-                key = "audit.chen_images" if chen else "audit.shen_images"
+                key = entry.get("key", "audit.chen_images" if chen else "audit.shen_images")
                 entries.append(
                     {"variant": entry["name"], "baseline": "chen-figure" if chen else "default"}
                     | {"key": key, "images": self.names(key), "sigma": self.config.audit.sigma}

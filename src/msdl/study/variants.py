@@ -43,6 +43,9 @@ class Variants:
         """The method of an entry of data/variants.yaml."""
         return self._owners.get(name)
 
+    def names(self) -> list[str]:
+        return sorted({"default", *(name for _, name in self._named)})
+
     def define(self, method: str, name: str, settings: dict[str, Any]) -> None:
         self._named[method, name] = settings
 

@@ -1,5 +1,6 @@
-# Tunes each arm of the audit's comparisons on training images. data/variants.yaml holds the best.
-images: [test_393, test_394, test_395, test_396, test_397, test_398, test_399, test_400]
+# Tunes each arm of the audit's comparisons of Shen's method, for data/variants.yaml.
+# First copy the last eight training crops, test_393 to test_400, into this folder.
+images: held-out
 sigmas: 20
 methods:
   hierarchical:
@@ -11,6 +12,3 @@ methods:
   no-refit: &unrefitted {coding_lambda: [1.3, 1.6, 1.9, 2.2, 2.5], adapt_lambda: 3.9}
   one-scale-no-refit: *unrefitted
   flat-sparsity-no-refit: {coding_lambda: [1.3, 1.6, 1.9, 2.2, 2.5], adapt_lambda: 3.3}
-  remd:
-    variant: [chen-figure, no-emd]
-    denoise.gain: [1.05, 1.1, 1.15, 1.2]
