@@ -1,5 +1,6 @@
 import csv
 import shutil
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from msdl.audit.anomalies import explain_rows
+from msdl.audit.anomalies import explain_rows, protocol_table
 from msdl.audit.cells import judge_cells, verdict
-from msdl.audit.claims import Tests as ClaimTests
-from msdl.audit.claims import judge_claims
 from msdl.audit.evidence import Evidence, by_role
+from msdl.audit.findings import Findings
 from msdl.audit.grid import best_settings, paired_differences, summarise
+from msdl.audit.score_tables import score_tables
 from msdl.report.formats import Table, read_csv, write_csv
 from msdl.report.snapshot import verify
+from msdl.report.summary import answers
 from msdl.runtime.errors import InputError
 from msdl.study.as_typed import read_typed
 from tests.conftest import REPOSITORY
@@ -26,12 +28,10 @@ CLAIMS = read_typed(REPOSITORY / "data/published/claims.yaml")
 REFERENCE = REPOSITORY / "results/reference"
 
 
-def evidence_of(rows):
+def evidence_of(rows, **design):
     trace = dict.fromkeys(("sha256", "settings", "code", "job", "versions"), "x")
-    audit = {"candidate_sigmas": [10, 20], "other_sizes": []}
-    design = {"seeds": [0], "audit": audit, "shen.images": [], "shen.table3_images": []}
-    rows = pd.DataFrame(rows or {"variant": pd.Series(dtype=str)})
-    return Evidence(by_role(rows.assign(pixels=512**2, ssim=0.9, **trace)), {}, design)
+    design = {"seeds": [0], "shen.images": [], "shen.table3_images": []} | design
+    return Evidence(by_role(pd.DataFrame(rows).assign(pixels=512**2, ssim=0.9, **trace)), design)
 
 
 @pytest.mark.parametrize(
@@ -48,38 +48,99 @@ def test_verdicts(difference, deviation, metric, expected):
     assert verdict(difference, deviation, metric) == expected
 
 
-def test_a_mislabelled_row_is_traced_to_its_sigma():
-    row = PRINTED.query("paper == 'chen' and table == 1 and image == 'lena' and sigma == 20")
+LENA = PRINTED.query("paper == 'chen' and image == 'lena' and sigma == 20")
+
+
+@pytest.mark.parametrize(("miss", "expected"), [(0.3, "worse"), (3, "not comparable")])
+def test_chens_cells_are_comparable_only_where_bm3d_meets_the_row(miss, expected):
+    row = LENA.query("table == 1")
     evidence = evidence_of(
-        [
-            {"image": "lena", "sigma": sigma, "seed": seed, "method": cell.method}
-            | {"variant": variant, "psnr": cell.printed - loss + seed / 10}
-            for cell in row.itertuples()
-            for variant in ("radius=9", "chen-table,gain=1")
-            for sigma, loss in ((10, 0), (20, 3))
-            for seed in (0, 1)
-        ]
+        {"image": "lena", "sigma": 20, "seed": seed, "method": cell.method, "variant": variant}
+        | {"psnr": cell.printed - miss + seed / 10}
+        for cell in row.itertuples()
+        for variant in ("radius=9", "chen-table,gain=1,oracle")
+        for seed in (0, 1)
     )
-    anomalies = explain_rows(PRINTED, evidence)
-    assert anomalies[["image", "best_sigma", "fits"]].values[0].tolist() == ["lena", 10, True]
-    judged = judge_cells(PRINTED, evidence, anomalies)
+    fits = pd.DataFrame([{"image": "lena", "stated_sigma": 20, "our_remd": 35.5}])
+    judged = judge_cells(PRINTED, evidence, fits)
     own = judged.loc[row.index]
-    assert set(own["verdict"]) == {"worse"}
-    assert set(own["variant"]) == {"radius=9", "chen-table,gain=1"}
+    assert own["verdict"].tolist() == ["worse", *[expected] * 3]
     assert set(judged.query("image != 'lena'")["verdict"]) == {"not comparable"}
-    np.testing.assert_allclose(own["difference"], -3)
+    np.testing.assert_allclose(own["difference"], -miss)
     np.testing.assert_allclose(own["uncertainty"], 0.1)  # of the difference of two draws
-    np.testing.assert_allclose(own["ours_at_fitted_sigma"], own["printed"])
+    np.testing.assert_allclose(own["ours_at_fitted_sigma"], [np.nan] * 3 + [35.5])
 
 
-@pytest.mark.parametrize(("shift", "expected"), [(1, "holds"), (-1, "fails")])
-def test_claims_follow_our_values_and_are_undecided_without_them(shift, expected):
-    own = PRINTED["method"].isin(["hierarchical", "remd"])
-    cells = PRINTED.assign(ours=PRINTED["printed"] + shift * own)
-    on_tables = ["shen-beats-all-but-bm3d", "shen-gap-to-bm3d", "chen-best-psnr", "chen-best-ssim"]
-    claims = [claim for claim in CLAIMS if claim["name"] in (*on_tables, "chen-transfers")]
-    judged = judge_claims(claims, ClaimTests(evidence_of([]), cells, pd.DataFrame()))
-    assert judged["verdict"].tolist() == [expected] * 4 + ["undecided"]
+def protocols_around(true_noise, true_sigma, ssim_error=0):
+    """Lena's printed row is exact under one protocol. Clipping gains 1 dB, and halving 2."""
+    printed = LENA.pivot_table("printed", "method", "metric")
+    levels = [("gaussian", sigma) for sigma in (5, 10, 15, 20, 30, 40, 60, 80)] + [("clipped", 20)]
+    rows = []
+    for (noise, sigma), method in product(levels, ("bm3d", "ksvd", "remd")):
+        gain = 4.5 * np.log(true_sigma / sigma) + (noise == "clipped") - (true_noise == "clipped")
+        psnr = printed["psnr"][method] + gain - (method == "remd")
+        ssim = printed["ssim"][method] + gain / 100 + ssim_error
+        rows.append(
+            {"image": "lena", "noise": noise, "sigma": sigma, "method": method, "pixels": 512**2}
+            | {"variant": "default" if method == "bm3d" else "chen-table"}
+            | {"psnr": psnr, "ssim": ssim, "psnr_halved": psnr + 2, "ssim_halved": 0.99}
+        )
+    return protocol_table(pd.DataFrame(rows))
+
+
+@pytest.mark.parametrize("protocol", [("gaussian", 10), ("clipped", 20)])
+def test_a_mislabelled_row_is_traced_to_its_protocol(protocol):
+    (row,) = explain_rows(LENA, protocols_around(*protocol), []).itertuples()
+    assert (row.noise, row.best_sigma, row.scoring, row.fits) == (*protocol, "whole", True)
+    assert (row.misfit, row.chance) == pytest.approx((0, 0))
+    assert row.our_remd == pytest.approx(row.printed_remd - 1)
+
+
+def test_a_fit_in_psnr_that_ssim_contradicts_is_no_better_than_chance():
+    (row,) = explain_rows(LENA, protocols_around("gaussian", 10, 0.035), []).itertuples()
+    assert (row.best_sigma, row.misfit) == pytest.approx((10, 0))
+    assert row.chance > 0.2
+    assert not row.fits
+
+
+def test_rivals_are_shifted_to_their_printed_means_and_shens_method_is_not():
+    rows = [
+        {
+            "image": image,
+            "sigma": 25,
+            "seed": 0,
+            "method": method,
+            "variant": "default",
+            "psnr": psnr,
+        }
+        for method in ("bm3d", "hierarchical")
+        for image, psnr in (("a", 20), ("b", 22))
+    ]
+    sets = ("shen.images", "shen.table3_images", "audit.shen_images", "audit.chen_images")
+    design = dict.fromkeys(sets, ("a", "b")) | {"shen.sigmas": [25], "chen.sigmas": [20]}
+    tables = score_tables(evidence_of(rows, **design, audit={"sigma": 20}), PRINTED, [])
+    (printed,) = PRINTED.query("table == 2 and sigma == 25 and method == 'bm3d'")["printed"]
+    assert [*tables["shen_table2"]["psnr_as_printed"]] == pytest.approx(
+        [printed - 1, printed + 1, 20, 22]
+    )
+
+
+def snapshot_findings():
+    return Findings(*(read_csv(REFERENCE / "audit" / f"{name}.csv") for name in Findings._fields))
+
+
+@pytest.mark.parametrize(
+    ("gap", "answer"), [(0.05, "reproduce"), (-0.2, "nearly reproduce"), (1, "do not reproduce")]
+)
+def test_the_answers_follow_the_numbers(gap, answer):
+    found = snapshot_findings()
+    rows = found.anomalies.assign(
+        our_bm3d=lambda v: v.printed_bm3d, our_remd=lambda v: v.printed_remd + gap
+    )
+    for sentence in answers(
+        found._replace(cells=found.cells.assign(difference=gap), anomalies=rows)
+    ):
+        assert f"results {answer}:" in sentence
 
 
 def test_sweep_statistics_agree_with_scipy_and_pair_common_cells_only():
@@ -123,7 +184,9 @@ def test_verify_passes_small_drift_and_lists_what_moved(
     monkeypatch.chdir(REPOSITORY)
     shutil.copytree(REFERENCE, tmp_path, dirs_exist_ok=True)
     files = [
-        str(path) for path in tmp_path.rglob("*.csv") if path.stem not in ("timings", "provenance")
+        str(path)
+        for path in tmp_path.rglob("*.csv")
+        if path.stem not in ("timings", "provenance", "readings", "evidence")
     ]
     scores = read_csv(REFERENCE / "scores.csv")
     scores.loc[5, column] += small
@@ -137,8 +200,10 @@ def test_verify_passes_small_drift_and_lists_what_moved(
 
 
 def test_the_snapshot_is_whole():
-    cells, claims = (read_csv(REFERENCE / "audit" / f"{name}.csv") for name in ("cells", "claims"))
+    cells, claims, readings, *_, variants = snapshot_findings()
     assert cells["ours"].notna().sum() == len(PRINTED) == 211
+    assert cells.groupby(["paper", "role"]).size().tolist() == [48, 16, 21, 42, 84]
     assert claims["name"].tolist() == [claim["name"] for claim in CLAIMS]
-    assert not claims["figure"].str.contains("does not compute").any()
+    assert (readings["images"] >= 8).all()
+    assert variants["low"].notna().all()
     assert set(claims[claims["name"].str.contains("uoa")]["verdict"]) == {"undecided"}

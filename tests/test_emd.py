@@ -1,24 +1,40 @@
 import numpy as np
 import pytest
-from scipy import linalg
+from PIL import Image
+from scipy import linalg, ndimage
 from skimage import data
 
 import msdl
 from benchmarks.oracles import envelope_system
+from msdl.denoisers.settings import Decomposition
 from msdl.emd.envelopes import EnvelopeSolver, extrema
-from msdl.emd.robust import masking_signal
+from msdl.emd.masks import masking_signal
+from msdl.emd.robust import RobustEmd
 from tests.conftest import with_noise
+
+
+def emd(sigma=0, **settings):
+    return RobustEmd(sigma, **Decomposition(**settings).model_dump(exclude={"emd"}))
+
+
+def mean_envelope(image, window=3, **settings):
+    return emd(**settings).envelopes(np.float32(image), window).mean(axis=0)
+
+
+def gradient_energy(image):
+    return sum(np.square(np.diff(image, axis=axis)).sum() for axis in (0, 1))
 
 
 @pytest.mark.parametrize(
     ("sigma", "window", "shape"),
     [(0, 3, (48, 48)), (20, 15, (45, 53)), (60, 7, (48, 48)), (10, 7, (6, 512 + 40))],
 )
-def test_envelopes_match_a_direct_solve(sigma, window, shape):
+@pytest.mark.parametrize("widths", ["adaptive", "swapped"])
+def test_envelopes_match_a_direct_solve(sigma, window, shape, widths):
     """The last shape is wide enough for the coarse solve to work in strips."""
     image = with_noise(np.tile(data.camera(), 2)[120:, 230:][: shape[0], : shape[1]], sigma)
-    marks, tonal = extrema(image, window), max(sigma, 11)
-    ours = EnvelopeSolver(11, tonal, 0.8).solve(image, marks)
+    marks, tonal = extrema(image, window), emd(sigma, widths=widths).tonal_width(image, window)
+    ours = EnvelopeSolver(11, 0.8).solve(image, marks, tonal)
     for envelope, mask in zip(ours, marks, strict=True):
         matrix, load = envelope_system(image, mask, 11, tonal, 0.8)
         exact = linalg.solve(matrix.toarray(), load, assume_a="pos")
@@ -72,4 +88,52 @@ def test_only_a_mixed_mode_is_masked():
 
     assert masking_signal(wave(8)[2:-2, 2:-2], 3, 2) is None
     mask = masking_signal(np.hstack([wave(6), wave(32)]), 3, 2)
-    assert mask.max() == pytest.approx(1, abs=0.05)
+    assert mask.max() == pytest.approx(0.9, abs=0.1)
+    assert masking_signal(wave(8)[2:-2, 2:-2], 3, 2, mixing="printed") is not None
+
+
+def test_one_bright_spot_does_not_set_the_masks_strength():
+    mode = with_noise(np.zeros((64, 64)), 2) * (np.arange(64) < 32)
+    mode[30, 50] = 100
+    assert masking_signal(mode, 3, 2).max() < 5 < 50 < masking_signal(mode, 3, 2, "range").max()
+
+
+@pytest.mark.parametrize("corner", [(300, 420), (400, 330), (350, 300)])
+def test_envelopes_pass_over_barbaras_stripes(mirror, corner):
+    barbara = np.float32(Image.open(mirror / "benchmark/barbara.png").convert("L"))
+    stripes = barbara[corner[0] :, corner[1] :][:64, :64]
+    left, printed = (
+        gradient_energy(mean_envelope(stripes, widths=v)) for v in ("adaptive", "swapped")
+    )
+    assert left < 0.1 * gradient_energy(stripes) < printed
+
+
+@pytest.mark.parametrize("amplitude", [0, 30])
+def test_envelopes_keep_a_step(amplitude):
+    y, x = np.indices((64, 64))
+    mean = mean_envelope(70 + 100 * (x >= 32) + amplitude * np.sin(2 * np.pi * (y + 0.3) / 5))
+    assert (mean[:, 32] - mean[:, 31]).mean() > 85
+    assert mean[8:-8, :24].std() < 3
+
+
+@pytest.mark.parametrize("masking", [False, True])
+@pytest.mark.parametrize("tolerance", [0.1, 0.2])
+def test_each_imf_meets_the_tolerance(photo, masking, tolerance):
+    settings = {"masking": masking, "tolerance": tolerance, "imfs": 3, "sifts": 30}
+    modes, siftings = msdl.decompose(photo, data_range=255, full_output=True, **settings)
+    assert [sifting.capped for sifting in siftings] == [False] * 3
+    assert any(sifting.masked_sifts for sifting in siftings) == masking
+    for imf, window in zip(modes, (3, 7, 15), strict=False):
+        assert np.linalg.norm(mean_envelope(imf, window)) < tolerance * np.linalg.norm(imf)
+        peaks = imf == ndimage.maximum_filter(imf, window)
+        assert np.mean(imf[peaks] <= 0) < 2 * tolerance
+
+
+def test_the_cap_on_sifts_is_reported(photo):
+    _, siftings = msdl.decompose(photo, sifts=2, tolerance=0.001, imfs=2, full_output=True)
+    assert siftings == [(2, 0, True)] * 2
+
+
+def test_a_wider_window_gives_a_coarser_first_imf(photo):
+    narrow, wide = (msdl.decompose(photo, window=window, imfs=1)[0] for window in (3, 11))
+    assert np.diff(wide > 0).mean() < 0.8 * np.diff(narrow > 0).mean()

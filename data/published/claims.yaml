@@ -151,19 +151,20 @@
   section: "2.3"
   claim: Online learning is significantly faster than batch alternatives such as K-SVD.
   timed: true
-  remark: Both learn the same dictionary from the same patches, with the same coder.
+  remark: Both learn the same dictionary from the same 100,000 patches at most, with the same coder.
   test:
     table: race
     measure: seconds
     what: The CPU time of online learning over K-SVD's, to the least error that both reach
-    where: {past: fades}
+    where: {past: fades, supply: many}
     ours: {learner: online}
     theirs: [{learner: ksvd}]
     ratio: true
     rule: below
     threshold: 0.67
   readings:
-    a plain average of all samples: {where: {past: stays}}
+    a plain average of all samples: {where: {past: stays, supply: many}}
+    a fifth of the patches: {where: {past: fades, supply: few}}
     Shen's larger model against K-SVD's, at unequal quality:
       table: shen_parts
       measure: adapt

@@ -12,7 +12,8 @@ _CELL = ["method", "variant", "sigma", "image"]
 
 def by_role(rows: pd.DataFrame) -> pd.DataFrame:
     """Name each variant without the config's changes or a mark of oracle; `label` keeps them."""
-    roles = rows["variant"].str.replace(r"[^,]*=[^,]*,?|,oracle$", "", regex=True).str.strip(",")
+    unmarked = rows["variant"].str.removesuffix(",oracle")
+    roles = unmarked.str.replace(r"[^,]*=[^,]*,?", "", regex=True).str.strip(",")
     return rows.assign(label=rows["variant"], variant=roles.replace("", "default"))
 
 

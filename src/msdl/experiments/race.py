@@ -5,9 +5,11 @@ Both learn 256 atoms of 8x8 from the DCT, with the same patches, coder and numbe
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from msdl.dictionaries.hierarchical import update_cell
 from msdl.dictionaries.ksvd import fit_atoms
@@ -37,10 +39,9 @@ def _online_steps(atoms: Floats, patches: Floats, kept: float) -> Steps:
 
     def learn(batches: list[slice]) -> None:
         for span in batches:
-            found = Pursuit(atoms).code(patches[span], _SPARSITY)
-            codes = np.zeros((len(patches[span]), len(atoms)), np.float32)
-            codes[found.signals(), found.atoms] = found.values
-            sums[:] = kept * sums + codes.T @ np.hstack([codes, patches[span]])
+            found = Pursuit(atoms).code(batch := patches[span], _SPARSITY)
+            codes = csr_array((found.values, found.atoms, found.starts), (len(batch), len(atoms)))
+            sums[:] = kept * sums + codes.T @ np.hstack([codes.toarray(), batch])
             update_cell(atoms, sums, every, pixels, every)
             atoms[:] = unit_rows(atoms)
 
@@ -49,23 +50,30 @@ def _online_steps(atoms: Floats, patches: Floats, kept: float) -> Steps:
         yield partial(learn, batches[span])
 
 
-def _trace(learner: Callable[[Floats], Steps], probes: Floats) -> tuple[Array, Array]:
-    """CPU seconds so far, and the error on other patches, after each step."""
-    atoms = dct_rival(_SIZE).copy()
-    after = [(timed(step)[1], *nre(probes, atoms, [_SPARSITY])) for step in learner(atoms)]
+def _trace(
+    learner: Callable[[Floats], Steps], probes: Floats, goal: float = 0
+) -> tuple[Array, Array]:
+    """CPU seconds so far, and the error on other patches, after each step up to the goal."""
+    atoms, after = dct_rival(_SIZE).copy(), []
+    for step in learner(atoms):
+        after.append((timed(step)[1], *nre(probes, atoms, [_SPARSITY])))
+        if after[-1][1] <= goal:
+            break
     seconds, errors = np.transpose(after)
     return np.cumsum(seconds), errors
 
 
 def evidence(clean: list[Entry], patches: int) -> Iterator[dict[str, Any]]:
     """The time that each needs for the least error that both reach."""
-    for entry in clean:
-        training = sample([entry["image"]], _SIZE, 5 * patches, np.random.default_rng(0))
+    for entry, (supply, times) in product(clean, {"few": 5, "many": 25}.items()):
+        training = sample([entry["image"]], _SIZE, times * patches, np.random.default_rng(0))
         probes = probe_patches(entry["image"], _SIZE, patches)
         batch = _trace(partial(_batch_steps, patches=training), probes)
         for past, kept in {"fades": FORGETTING, "stays": 1}.items():
-            online = _trace(partial(_online_steps, patches=training, kept=kept), probes)
+            online = _trace(
+                partial(_online_steps, patches=training, kept=kept), probes, batch[1].min()
+            )
             goal = max(online[1].min(), batch[1].min())
+            row = {"image": entry["name"], "supply": supply, "past": past, "nre": goal}
             for learner, (seconds, errors) in {"online": online, "ksvd": batch}.items():
-                row = {"image": entry["name"], "past": past, "learner": learner, "nre": goal}
-                yield row | {"seconds": seconds[np.argmax(errors <= goal)]}
+                yield row | {"learner": learner, "seconds": seconds[np.argmax(errors <= goal)]}
