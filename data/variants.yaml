@@ -175,7 +175,7 @@
   paper: The printed widths, window, test of mixing and mask, 50 proximal iterations, and coding at alpha = 150.
   ours: The departures below.
   why: The 256 atoms of Section 5.4 stay. So do the repaired steps of Eq. 15-18, since the printed ones diverge.
-  settings: {widths: printed, windows: fixed, mixing: printed, mask_period: 1, scheme: proximal, coder: threshold}
+  settings: {widths: printed, windows: fixed, mixing: printed, mask_period: 1, scheme: proximal, iterations: 50, coder: threshold}
 - name: printed-widths
   method: remd
   kind: departure

@@ -96,7 +96,8 @@ def test_mistakes_get_one_line(command, line, message):
 
 
 def test_decompose_writes_the_librarys_modes(command, tmp_path, photo):
-    command("decompose clean.png -o modes")
+    printed = command("decompose clean.png -o modes --set sifts=1").out
+    assert "IMF 1: 1 sift; stopped by the cap" in printed
     command("decompose clean.png -o modes --force --set imfs=2")
     modes = [tifffile.imread(path) for path in sorted((tmp_path / "modes").glob("*.tif"))]
     np.testing.assert_allclose(modes, msdl.decompose(np.uint8(photo), imfs=2), atol=1e-3)

@@ -214,21 +214,25 @@ def test_a_named_variant_sets_coupled_settings_and_others_are_swept_on_it(load):
 
 
 @pytest.mark.parametrize(
-    ("text", "variant", "weight"),
+    ("text", "variant", "expected"),
     [
-        ("shen-literal", "shen-literal", 2.2),
-        ("{literal: {method: hierarchical}}", "literal", 2.2),
-        ("{hierarchical: {variant: literal}}", "literal", 2.2),
-        ("{hierarchical: {variant: literal, coding_lambda: 3}}", "literal,coding_lambda=3", 3),
-        ("{mine: {method: hierarchical, variant: no-refit, steps: 3}}", "mine", 2.2),
-        ("{literal: {method: hierarchical, refit: false}}", "literal", None),
+        ("shen-literal", "shen-literal", (True, 3)),
+        ("{literal: {method: hierarchical}}", "literal", (True, 3)),
+        ("{hierarchical: {variant: literal}}", "literal", (True, 3)),
+        (
+            "{hierarchical: {variant: literal, coding_lambda: 2}}",
+            "literal,coding_lambda=2",
+            (True, 2),
+        ),
+        ("{mine: {method: hierarchical, variant: no-refit, steps: 3}}", "mine", (False, 1.6)),
+        ("{literal: {method: hierarchical, refit: false}}", "literal", (False, None)),
     ],
 )
-def test_shipped_variants_are_asked_for_by_name(load, text, variant, weight):
+def test_shipped_variants_are_asked_for_by_name(load, text, variant, expected):
     study = methods(load, text)
     assert list(study.points) == [("hierarchical", variant)]
     denoising = study.dump("hierarchical", variant)["denoise"]
-    assert (denoising["refit"], denoising["coding_lambda"]) == (False, weight)
+    assert (denoising["refit"], denoising["coding_lambda"]) == expected
 
 
 def test_a_trees_depth_can_be_swept(load):

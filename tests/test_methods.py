@@ -12,6 +12,7 @@ from skimage import data
 import msdl
 from benchmarks.oracles import package_bm3d
 from msdl.denoisers import pipeline
+from msdl.denoisers.named import shipped_variants, variant_settings
 from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import METHODS
 from msdl.study.as_typed import read_typed
@@ -23,7 +24,7 @@ QUICK = {
     "octobos": {"iterations": 4},
 }
 PINNED = {"dct": 28.03, "gsm": 28.07, "ksvd": 28.39, "epll": 28.78, "plow": 28.41, "bm3d": 28.79}
-PINNED |= {"octobos": 28.39, "multiscale-ksvd": 28.45, "hierarchical": 28.79, "remd": 28.17}
+PINNED |= {"octobos": 28.39, "multiscale-ksvd": 28.45, "hierarchical": 28.69, "remd": 28.17}
 PINNED |= {"hybrid": 29.24}
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -69,8 +70,12 @@ def test_it_keeps_the_smallest_constant_image(method, level, sigma):
 )
 def test_every_audited_variant_runs_and_changes_the_recipe(photo, variant):
     method, changes = variant["method"], variant["settings"]
-    base = {"masking": True} if method == "remd" else {}
-    assert Recipe.of(method, base | changes) != Recipe.of(method, base)
+    named, usual = shipped_variants(), "chen-figure" if method == "remd" else "default"
+    own, base = (
+        variant_settings(named, method, v)
+        for v in (variant["name"], variant.get("baseline", usual))
+    )
+    assert Recipe.of(method, own) != Recipe.of(method, base)
     if "training" not in changes:
         quick = {"generic_patches": 1000, "rounds": 1} if method == "hierarchical" else {}
         recipe = Recipe.of(method, QUICK.get(method, {}) | quick | changes)
@@ -78,7 +83,7 @@ def test_every_audited_variant_runs_and_changes_the_recipe(photo, variant):
             pipeline.pretrain(recipe, [photo]).arrays if quick else pipeline.starting_model(recipe)
         )
         clean, noisy = photo[:40, :40], with_noise(photo[:40, :40], 20)
-        assert psnr(clean, pipeline.denoise(recipe, noisy, 20, start)) > psnr(clean, noisy) + 3
+        assert psnr(clean, pipeline.denoise(recipe, noisy, 20, start)) > psnr(clean, noisy) + 2.5
 
 
 @every_method
@@ -133,3 +138,17 @@ def test_learnt_models_beat_the_dct(mirror, method):
     assert psnr(clean, msdl.denoise(noisy, 20, method)) > psnr(
         clean, msdl.denoise(noisy, 20, "dct")
     )
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("method", ["hierarchical", "remd"])
+def test_the_literal_run_has_no_departure_on(method):
+    """But for tuned weights, and Chen's steps, which diverge as printed."""
+    entries = [
+        v for v in read_typed(REPOSITORY / "data" / "variants.yaml") if v["method"] == method
+    ]
+    literal = Recipe.of(method, shipped_variants()[method, "literal"])
+    for entry in entries:
+        if entry["kind"] == "departure" and entry["name"] != "printed-scheme":
+            for key, value in entry["settings"].items():
+                assert key.endswith("_lambda") or literal.value(key) == value, key

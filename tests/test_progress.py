@@ -30,7 +30,7 @@ from tests.conftest import with_noise
 
 quick = pytest.mark.quick
 SHORTENED = {"multiscale-ksvd": {"iterations": 8, "patches": 500}, "octobos": {"iterations": 9}}
-SHORTENED |= {"remd": {"imfs": 2}}
+SHORTENED |= {"remd": {"imfs": 3}}
 LABEL = "[1/2] {n} 100%s.png"
 
 

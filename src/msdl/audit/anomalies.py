@@ -35,7 +35,7 @@ def protocol_table(cells: pd.DataFrame) -> pd.DataFrame:
     trained = scored[~untrained].assign(training=lambda rows: rows["variant"].map(_TRAININGS))
     shared = scored[untrained].merge(trained["training"].drop_duplicates(), "cross")
     wide = pd.concat([shared, trained]).pivot_table(["psnr", "ssim"], PROTOCOL, "method")
-    both = pd.DataFrame(wide["psnr"]).join(wide["ssim"], rsuffix="_ssim")
+    both = pd.DataFrame(wide["psnr"]).join(wide["ssim"].add_suffix("_ssim"))
     return both[_SHOWN].dropna().reset_index()
 
 
