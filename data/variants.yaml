@@ -7,7 +7,7 @@
 #   arm:       one side of a claim's comparison
 # `idea` names the paper's own idea that an entry takes away, and `addition` one of ours.
 # The variant is compared with `baseline` at `sigma`, on the images of the config's `key`.
-# Lambda, gain and alpha are tuned on training images, by config/tuning-*.yaml.
+# Lambda, gain and alpha are tuned on training images, at the peaks of config/tuning-*.yaml.
 # An entry that sets none shares the default's.
 
 - name: shen-literal
@@ -95,7 +95,7 @@
   paper: Silent; the estimate would be D alpha.
   ours: Eq. 4 picks the atoms, ridge regression refits their coefficients, and some residual is kept.
   why: The penalty shrinks the coefficients that it keeps.
-  settings: {refit: false, restore: false, coding_lambda: 1.6}
+  settings: {refit: false, restore: false, coding_lambda: 1.65}
 - name: no-restore
   method: hierarchical
   kind: gap
@@ -159,7 +159,7 @@
   method: hierarchical
   kind: arm
   topic: The l1 norm in place of the tree norm, both without debiasing
-  settings: {pretrain.sparsity: flat, sparsity: flat, refit: false, restore: false, adapt_lambda: 3.3, coding_lambda: 1.3}
+  settings: {pretrain.sparsity: flat, sparsity: flat, refit: false, restore: false, adapt_lambda: 3.3, coding_lambda: 1.4}
 - name: one-scale-no-refit
   baseline: no-refit
   method: hierarchical

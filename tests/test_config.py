@@ -224,7 +224,7 @@ def test_a_named_variant_sets_coupled_settings_and_others_are_swept_on_it(load):
             "literal,coding_lambda=2",
             (True, 2),
         ),
-        ("{mine: {method: hierarchical, variant: no-refit, steps: 3}}", "mine", (False, 1.6)),
+        ("{mine: {method: hierarchical, variant: no-refit, steps: 3}}", "mine", (False, 1.65)),
         ("{literal: {method: hierarchical, refit: false}}", "literal", (False, None)),
     ],
 )

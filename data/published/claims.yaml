@@ -528,5 +528,6 @@
     threshold: 1
   readings:
     a noisy image: *noisy
-    the printed window: {ours: {arm: fixed_window}}
+    the printed window, on a noisy image: {ours: {arm: fixed_window}}
+    the printed window and widths, with no masks: {ours: {arm: plain_printed}}
     the printed decomposition: *literal

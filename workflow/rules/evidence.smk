@@ -97,6 +97,7 @@ rule evidence_separation:
         printed_widths=[modes_at(*NOISY_EIGHT, "printed-widths")],
         fixed_window=[modes_at(*NOISY_EIGHT, "fixed-window")],
         printed_mask=[modes_at(*NOISY_EIGHT, "printed-mask")],
+        plain_printed=[modes_at(CHEN_EIGHT, 0, "widths=printed,windows=fixed")],
         literal=[modes_at(*NOISY_EIGHT, "literal")],
     output:
         f"{WORK}/evidence/separation.csv",

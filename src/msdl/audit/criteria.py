@@ -30,8 +30,10 @@ class Criterion(Strict):
     each: list[str] = []  # columns; it must hold at each of their values
     free: str | None = None  # a column that the paper leaves open
 
-    def show(self, value: float) -> str:
-        return f"{value:+.2f} dB" if self.measure.startswith("psnr") else f"{value:.3g}"
+    def show(self, value: float, unit: str = " dB") -> str:
+        if not self.measure.startswith("psnr"):
+            return f"{value:.3g}"
+        return f"{value:+.{3 if 0 < abs(value) < 0.005 else 2}f}{unit}"
 
     def __str__(self) -> str:
         if self.rule == "never":
@@ -127,7 +129,7 @@ def decide(criterion: Criterion, tables: dict[str, pd.DataFrame]) -> Outcome:
     cases = groups.apply(lambda values: _bounds(criterion, values)).unstack()
     levels = cases.groupby("level").agg("min" if criterion.rule == "above" else "max")
     value, low, high = levels["value"].median(), levels["low"].min(), levels["high"].max()
-    figure = f"{criterion.show(value)} ({criterion.show(low)} to {criterion.show(high)})"
+    figure = f"{criterion.show(value)} ({criterion.show(low, '')} to {criterion.show(high, '')})"
     if len(cases) > len(levels) == 1:
         figure += f"; worst: {(cases['value'] == value).idxmax()[1]}"
     if (count := groups.size().min()) < FEWEST_IMAGES:

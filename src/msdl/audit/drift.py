@@ -6,7 +6,7 @@ import pandas as pd
 # Other CPUs round differently, which steers greedy coding and learning onto other paths.
 PSNR_TOLERANCE = 0.1
 SSIM_TOLERANCE = 0.005
-_UNCOMPARED = ["figure", "distance", "flags", "code", "job", "versions"]
+_UNCOMPARED = ["figure", "distance", "share_worse", "flags", "code", "job", "versions"]
 _OF_A_CLAIM = ["value", "low", "high", "depends_on"]  # in any unit; its verdict is compared
 _PROTOCOL = ["noise", "scoring", "training"]
 _KEYS = [

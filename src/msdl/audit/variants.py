@@ -9,7 +9,7 @@ from msdl.audit.evidence import Evidence
 from msdl.audit.intervals import interval
 
 _TEXT = ["name", "method", "kind", "topic", "paper", "ours", "why", "variant", "sigma", "images"]
-_MEASURED = ["default_psnr", "variant_psnr", "difference", "low", "high"]
+_MEASURED = ["default_psnr", "variant_psnr", "difference", "low", "high", "share_worse"]
 _CREDIT = ["baseline", "idea", "addition"]
 
 
@@ -22,7 +22,8 @@ def _measured(entry: dict[str, Any], evidence: Evidence) -> list[float]:
         return [np.nan] * len(_MEASURED)
     before, after = (cells.set_index(["image", "seed"])["psnr"] for cells in (base, other))
     change, half = interval(after - before)
-    return [before.mean(), after.mean(), change, change - half, change + half]
+    worse = ((after - before).groupby("image").mean() < 0).mean()
+    return [before.mean(), after.mean(), change, change - half, change + half, worse]
 
 
 def measure_variants(variants: list[dict[str, Any]], evidence: Evidence) -> pd.DataFrame:

@@ -39,11 +39,17 @@ def answers(findings: Findings) -> list[str]:
     """One sentence for each paper."""
     means = findings.cells.query("paper == 'shen' and table == 1 and role == 'average'")
     gaps = means["difference"]
-    reason = f"at each noise level, their method's mean PSNR is {_span(gaps)} from print"
+    reason = (
+        f"at every noise level, their method's mean score (PSNR) is within {gaps.abs().max():.2f} "
+        "dB of print"
+    )
     rows = closest(findings.anomalies)
     leads = rows.reindex(columns=["printed_remd", "printed_bm3d", "our_remd", "our_bm3d"])
     printed, ours = (leads[f"{v}_remd"] - leads[f"{v}_bm3d"] for v in ("printed", "our"))
-    against = f"their method is {_span(printed)} from BM3D in print, and {_span(ours)} here"
+    against = (
+        f"their method's lead over BM3D, a standard denoiser, is {_span(printed)} in print, and "
+        f"{_span(ours)} here"
+    )
     return [
         _answer("shen", gaps.abs().max(), reason),
         _answer("chen", abs((ours - printed).mean()), against),
@@ -52,19 +58,19 @@ def answers(findings: Findings) -> list[str]:
 
 def _worth(rows: pd.DataFrame, column: str) -> str:
     ranked = rows.sort_values("difference").to_dict("records")
-    return _listed(f"{row[column]} ({-row['difference']:+.2f} dB)" for row in ranked)
+    return _listed(f"{row[column]} ({-row['difference']:+z.2f} dB)" for row in ranked)
 
 
 def _ideas(paper: str, variants: pd.DataFrame) -> str:
-    """An idea counts if taking it away costs more than the images' spread can explain."""
+    """An idea helps if taking it away costs something on every image, or clearly on average."""
     own = variants[variants["method"] == OWN_METHODS[paper]].dropna(subset="difference")
     ideas, additions = (own.dropna(subset=column) for column in ("idea", "addition"))
-    counts = (ideas["high"] < 0) & (ideas["difference"].round(2) < 0)
+    counts = ((ideas["high"] < 0) | (ideas["share_worse"] == 1)) & (ideas["difference"] < -0.005)
     sentences = [f"**{_AUTHORS[paper]}'s ideas.**"]
     if counts.any():
         sentences.append(f"What helps: {_worth(ideas[counts], 'idea')}.")
     if not counts.all():
-        sentences.append(f"No clear gain: {_worth(ideas[~counts], 'idea')}.")
+        sentences.append(f"No consistent gain: {_worth(ideas[~counts], 'idea')}.")
     if len(additions):
         sentences.append(f"What we had to add: {_worth(additions, 'addition')}.")
     for loss in own.query("kind == 'literal'")["difference"]:
@@ -75,11 +81,11 @@ def _ideas(paper: str, variants: pd.DataFrame) -> str:
 def _chens_rows(findings: Findings) -> Iterator[str]:
     witness = findings.cells.query("paper == 'chen' and table == 1 and method == 'bm3d'")
     missed, rows = witness["difference"].abs() > WITNESS_MISS, closest(findings.anomalies)
-    if missed.any():
+    if len(misses := witness["difference"][missed].abs()):
         yield (
-            f"In {missed.sum()} of {len(witness)} rows even BM3D is "
-            f"{_span(witness['difference'][missed])} from print, so those rows cannot be compared "
-            "at the noise that they state."
+            f"Even BM3D misses {len(misses)} of the {len(witness)} printed rows, by "
+            f"{misses.min():.1f} to {misses.max():.1f} dB, so they cannot be compared at the "
+            "noise that they state."
         )
     for row in rows[rows["fits"].astype(bool)].to_dict("records"):
         yield (
@@ -96,23 +102,19 @@ def _chens_rows(findings: Findings) -> Iterator[str]:
 
 
 def _counts(findings: Findings) -> str:
-    def cells(paper: str, role: str) -> str:
+    def matched(paper: str, role: str) -> str:
         verdicts = findings.cells.query(f"paper == '{paper}' and role == '{role}'")["verdict"]
-        found = [
-            (verdicts == name).sum() for name in ("matches", "better", "worse", "not comparable")
-        ]
-        return " / ".join(map(str, found))
+        apart = (verdicts == "not comparable").sum()
+        text = f"{(verdicts == 'matches').sum()} of {len(verdicts)}"
+        return f"{text} ({apart} not comparable)" if apart else text
 
-    def claims(paper: str) -> str:
-        verdicts = findings.claims.query(f"paper == '{paper}'")["verdict"]
-        return " / ".join(str((verdicts == name).sum()) for name in ("holds", "fails", "undecided"))
-
-    kinds = "match / ours better / ours worse / not comparable"
     rows = [
-        [f"Printed scores of their method: {kinds}", *(cells(v, "own") for v in _AUTHORS)],
-        ["Printed scores of the baselines: the same", *(cells(v, "baseline") for v in _AUTHORS)],
-        ["Claims: hold / fail / undecided", *map(claims, _AUTHORS)],
+        [f"Printed scores of {whose} that we match", *(matched(paper, role) for paper in _AUTHORS)]
+        for role, whose in (("own", "their method"), ("baseline", "the baselines"))
     ]
+    claims = findings.claims.value_counts(["verdict", "paper"])
+    for verdict, label in (("holds", "hold"), ("fails", "fail"), ("undecided", "are undecided")):
+        rows.append([f"Claims that {label}", *(str(claims.get((verdict, v), 0)) for v in _AUTHORS)])
     return markdown_table(["", *_AUTHORS.values()], rows)
 
 
