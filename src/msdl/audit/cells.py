@@ -13,7 +13,7 @@ WITNESS_MISS = 0.5  # dB. BM3D has nothing to tune or train, so such a row had a
 TRACED = ("seed", "sha256", "settings", "code", "job", "versions")
 _METHOD_FLAGS = {
     "hierarchical": "generic dictionary from Berkeley crops, not Pascal VOC",
-    "epll": "prior retrained; the authors' is not available",
+    "epll": "prior retrained, as the authors' is not available",
     "multiscale-ksvd": "reimplemented from an outline",
 }
 _IMAGE_FLAGS = {

@@ -145,7 +145,7 @@ _ALL = (
             denoise=s.HierarchicalDenoising,
         ),
         seconds=80,
-        adaptation_megapixels=0.12,
+        adaptation_megapixels=0.25,
     ),
     Method(
         "remd",
