@@ -8,6 +8,7 @@ from pathlib import Path
 
 SECTIONS = {
     "kernels": "kernels:against_peers",
+    "fastest": "fastest:against_bm3dcpu",
     "limits": "kernels:against_hardware",
     "methods": "methods:by_size",
     "threads": "methods:on_two_threads",

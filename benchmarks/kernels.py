@@ -12,7 +12,8 @@ from msdl.denoisers.hierarchical import tree_of
 from msdl.denoisers.registry import METHODS
 from msdl.denoisers.settings import TreeCoding
 from msdl.dictionaries.dct import overcomplete_dct
-from msdl.dictionaries.mixture import Mixture, pair_products, symmetric
+from msdl.dictionaries.likelihoods import Mixture
+from msdl.dictionaries.mixture import symmetric
 from msdl.dictionaries.model_file import Model
 from msdl.emd.bilateral import apply_system, bilateral_weights, framed
 from msdl.emd.envelopes import EnvelopeSolver, extrema
@@ -50,7 +51,7 @@ def _omp():
         ]
         if max(counts) > 1.01 * min(counts):
             raise RuntimeError(f"the coders did not do the same work: {counts} coefficients")
-        yield f"OMP, 64x256, {name}", "spams.omp", *times, 2
+        yield f"OMP, 64x256, {name}", "spams.omp", *times
 
 
 def _tree():
@@ -76,7 +77,7 @@ def _tree():
             n for n in range(1, 200) if coder.objective(trial, solve(trial, n), weight) <= goal
         )
         times.append(seconds(partial(solve, patches, steps)))
-    yield "Tree coder, gap 1e-3", "spams.fistaTree", *times, 40
+    yield "Tree coder, gap 1e-3", "spams.fistaTree", *times
 
 
 def _envelopes(window):
@@ -96,15 +97,14 @@ def _envelopes(window):
         "SciPy's CG",
         peer,
         seconds(partial(solver.solve, image, marks, SIGMA)),
-        200,
     )
 
 
 def against_peers():
-    yield "Kernel", "Peer", "Peer (s)", "Ours (s)", "Ratio", "Target"
+    yield "Kernel", "Peer", "Peer (s)", "Ours (s)", "Ratio"
     for rows in (_omp, _tree, partial(_envelopes, 11), partial(_envelopes, 3)):
-        for name, peer, theirs, ours, target in rows():
-            yield name, peer, theirs, ours, theirs / ours, target
+        for name, peer, theirs, ours in rows():
+            yield name, peer, theirs, ours, theirs / ours
 
 
 def against_hardware():
@@ -120,10 +120,6 @@ def against_hardware():
     weights, pair = bilateral_weights(image, 11, SIGMA), framed(np.array([image, image]))
     operator = partial(apply_system, weights, 512, pair, 0.8, pair, pair.copy())
 
-    def likelihoods():
-        for batch in small.reshape(-1, 256, 64):
-            mixture.log_likelihoods(pair_products(batch))
-
     yield "Kernel", "Rate", "Limit", "Unit", "Share"
     for name, work, operations in (
         (
@@ -132,7 +128,11 @@ def against_hardware():
             len(small) * 256 * (128 + 42 + 56),
         ),
         ("ADMM, 8 steps", partial(coder.admm, large, 4 * SIGMA, 8), len(large) * 17 * 256 * 512),
-        ("Mixture likelihoods", likelihoods, len(small) * 2 * 2080 * 200),
+        (
+            "Mixture likelihoods",
+            partial(mixture.log_likelihoods, small),
+            len(small) * 2 * 2080 * 200,
+        ),
         ("Block matching", partial(matcher.nearest, *places, 16), len(places[0]) * 39**2 * 80),
         ("Envelope operator", operator, image.size * 8 * 121),
     ):

@@ -13,14 +13,6 @@ import msdl
 from benchmarks.timing import noisy_photo, seconds, usage, yardstick
 from msdl.denoisers.registry import METHODS
 
-TARGETS = {"dct": 0.04, "bm3d": 0.1, "ksvd": 0.1, "gsm": 0.12, "remd": 0.6, "octobos": 1}
-TARGETS |= {
-    "hierarchical": 0.33,
-    "epll": 0.33,
-    "plow": 0.33,
-    "multiscale-ksvd": 0.75,
-    "hybrid": 0.5,
-}
 SIDES = [int(side) for side in os.environ.get("SIDES", "512").split()]
 SIGMAS = [int(sigma) for sigma in os.environ.get("SIGMAS", "25").split()]
 
@@ -34,12 +26,12 @@ def _library(method, side, sigma, clock=time.process_time):
 
 def by_size():
     cases = [(512, 25), (512, 5), (512, 75), (128, 25)]
-    yield "Method", "Target", *(f"{side}, sigma {sigma}" for side, sigma in cases), "1600 / 512"
-    yield "Y, in seconds", "", *(yardstick(*case) for case in cases), ""
+    yield "Method", *(f"{side}, sigma {sigma}" for side, sigma in cases), "1600 / 512"
+    yield "Y, in seconds", *(yardstick(*case) for case in cases), ""
     for method in METHODS:
         times = [_library(method, *case) for case in cases]
         ratios = (own / yardstick(*case) for own, case in zip(times, cases, strict=True))
-        yield method, TARGETS[method], *ratios, _library(method, 1600, 25) / times[0]
+        yield method, *ratios, _library(method, 1600, 25) / times[0]
 
 
 def on_two_threads():

@@ -16,11 +16,22 @@ from msdl.study.catalogue import SAMPLES, find_images, read_sources, sample_path
 from msdl.study.config import Shen
 
 
-def _means(sources, paths, sigma):
-    scores = []
+def shens_twelve():
+    catalogue = read_sources(Path("data/sources.tsv"))
+    sources = [catalogue[name] for name in Shen().images]
+    return sources, [Path(os.environ["MSDL_MIRROR"], source.file) for source in sources]
+
+
+def cases(sources, paths, sigma):
+    """Each clean image with its noisy one, as a study draws it."""
     for source, path in zip(sources, paths, strict=True):
         clean = grey(channels_last(read_picture(path, 1).pixels, None)).astype(np.float32)
-        noisy = add_noise(clean, source.sha256, sigma, 0)
+        yield clean, add_noise(clean, source.sha256, sigma, 0)
+
+
+def _means(sources, paths, sigma):
+    scores = []
+    for clean, noisy in cases(sources, paths, sigma):
         results = [package_bm3d(noisy, sigma)]
         for recipe in map(Recipe.of, ("bm3d", "hybrid")):
             results.append(pipeline.denoise(recipe, noisy, sigma, pipeline.starting_model(recipe)))
@@ -31,10 +42,8 @@ def _means(sources, paths, sigma):
 def against_the_package():
     """Shen's images are included if MSDL_MIRROR is set."""
     yield "Images", "Sigma", "The package", "bm3d", "hybrid"
-    catalogue = read_sources(Path("data/sources.tsv"))
-    if mirror := os.environ.get("MSDL_MIRROR"):
-        twelve = [catalogue[name] for name in Shen().images]
+    if os.environ.get("MSDL_MIRROR"):
         for sigma in (15, 25, 50):
-            yield "Shen's 12", sigma, *_means(twelve, [Path(mirror, s.file) for s in twelve], sigma)
+            yield "Shen's 12", sigma, *_means(*shens_twelve(), sigma)
     samples = [source for name in SAMPLES for source in find_images(name, {})]
     yield "scikit-image's 9", 25, *_means(samples, [sample_path(s.file) for s in samples], 25)

@@ -136,7 +136,7 @@ def test_scores_of_a_shifted_constant_follow_their_closed_forms():
 def test_a_named_variant_is_its_settings_and_yields_to_given_ones(photo):
     noisy = with_noise(photo[:32, :32], 15)
     named = msdl.denoise(noisy, 15, "hierarchical", variant="no-refit", rounds=0, restore=True)
-    spelt = msdl.denoise(noisy, 15, "hierarchical", refit=False, coding_lambda=2.2, rounds=0)
+    spelt = msdl.denoise(noisy, 15, "hierarchical", refit=False, coding_lambda=1.65, rounds=0)
     np.testing.assert_array_equal(named, spelt)
     with pytest.raises(ValueError, match="did you mean 'no-refit'"):
         msdl.denoise(noisy, 15, "hierarchical", variant="norefit")

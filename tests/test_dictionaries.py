@@ -10,7 +10,8 @@ from msdl.denoisers.registry import METHODS
 from msdl.dictionaries import hierarchical, ksvd
 from msdl.dictionaries.dct import dct_matrix, overcomplete_dct
 from msdl.dictionaries.imf import oscillation, select_atoms
-from msdl.dictionaries.mixture import Mixture, fit_mixture, pair_products, symmetric
+from msdl.dictionaries.likelihoods import Mixture
+from msdl.dictionaries.mixture import fit_mixture, symmetric
 from msdl.dictionaries.model_file import Model
 from msdl.dictionaries.quadtree import quadtree
 from msdl.dictionaries.tolerance import Tolerance
@@ -92,7 +93,7 @@ def test_em_recovers_a_mixture_and_its_likelihoods_are_scipys():
     np.testing.assert_allclose(shares, [0.7, 0.3], atol=0.02)
     np.testing.assert_allclose(np.diagonal(covariances, 0, 1, 2) ** 0.5, deviations, rtol=0.06)
     theirs = stats.multivariate_normal(cov=covariances[1] + 4 * np.eye(3)).logpdf(patches)
-    ours = Mixture(shares, covariances, 4).log_likelihoods(pair_products(patches))[:, 1]
+    ours = Mixture(shares, covariances, 4).log_likelihoods(patches)[:, 1]
     np.testing.assert_allclose(ours, theirs + np.log(shares[1]) + 1.5 * np.log(2 * np.pi), 1e-4)
 
 

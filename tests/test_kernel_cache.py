@@ -42,11 +42,11 @@ def test_nodes_of_two_widths_share_a_cache_but_no_kernel(tmp_path):
 
 
 @pytest.mark.parametrize("lanes", ["8", "16"])
-def test_the_coders_agree_with_their_oracles_at_each_width(tmp_path, lanes):
-    tests = (
-        "import pytest; sys.exit(pytest.main(['-qx', '-k', 'omp or prox or minim', sys.argv[2]]))"
-    )
-    assert " passed" in run(tmp_path, AT_WIDTH + tests, lanes, "tests/test_sparse.py")
+def test_the_kernels_agree_with_their_oracles_at_each_width(tmp_path, lanes):
+    tests = "import pytest; sys.exit(pytest.main(['-qx', '-k', *sys.argv[2:]]))"
+    chosen = "omp or prox or minim or matching or collaborative or screening"
+    files = (f"tests/test_{name}.py" for name in ("sparse", "patches", "kernels"))
+    assert " passed" in run(tmp_path, AT_WIDTH + tests, lanes, chosen, *files)
 
 
 def test_a_damaged_cache_is_rebuilt(tmp_path):

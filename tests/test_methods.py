@@ -111,6 +111,25 @@ def test_bm3d_is_level_with_the_package_and_hybrid_is_ahead(sigma):
     assert psnr(clean, run("hybrid", noisy, sigma)) > theirs + 0.25
 
 
+@pytest.mark.parametrize("sigma", [25, 50])
+@pytest.mark.parametrize(
+    "change",
+    [{"first_step": 8}, {"second_step": 8}, {"first_group": 1}, {"second_group": 1}],
+    ids=str,
+)
+def test_fewer_or_smaller_groups_change_bm3d_a_little(photo, sigma, change):
+    noisy = with_noise(photo, sigma)
+    usual, cheaper = (psnr(photo, run("bm3d", noisy, sigma, **v)) for v in ({}, change))
+    assert cheaper != usual
+    assert usual - 2 < cheaper < usual + 0.1
+
+
+@pytest.mark.parametrize("change", [{"first_step": 9}, {"second_group": 24}, {"first_group": 128}])
+def test_bm3d_refuses_steps_that_leave_gaps_and_groups_without_a_haar_transform(photo, change):
+    with pytest.raises(ValueError, match=next(iter(change))):
+        msdl.denoise(photo, 25, "bm3d", data_range=255, **change)
+
+
 @pytest.mark.parametrize(
     ("method", "expected"),
     [

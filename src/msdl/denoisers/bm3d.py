@@ -1,33 +1,21 @@
 """BM3D (Dabov et al. 2007): hard thresholding, then Wiener filtering, of matched blocks."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from msdl.denoisers.automatic import auto
+from msdl.denoisers.collaborative import Transform, filter_groups, with_margin
 from msdl.denoisers.settings import Bm3dDenoising
 from msdl.dictionaries.dct import dct_matrix
 from msdl.patches.aggregation import Estimates, aggregate
-from msdl.patches.extraction import extract
 from msdl.patches.grid import Grid
-from msdl.patches.grouping import Groups, Search, group_finder
-from msdl.runtime.aligned import aligned_zeros
+from msdl.patches.grouping import Search, group_finder
 from msdl.runtime.arrays import Array, Floats, Ints, floats
-from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.progress import share
-from msdl.runtime.simd import (
-    WIDE,
-    absolute,
-    load,
-    load_part,
-    splat,
-    store,
-    store_part,
-    total,
-    where,
-)
 
-_LARGEST_GROUP = 32
+_BLOCKS = 2048  # in a batch, whose estimates then stay in the second-level cache
 
 
 class _Stage(NamedTuple):
@@ -45,11 +33,14 @@ def _bior15() -> Array:
 
 
 def denoise(noisy: Floats, sigma: float, settings: Bm3dDenoising, model: None = None) -> Floats:
+    chosen = partial(auto, settings)
     if sigma <= 40:
-        first, second = _Stage(_bior15(), 3, 16, 3000), _Stage(dct_matrix(8), 3, 32, 400)
+        first = _Stage(_bior15(), chosen("first_step", 3), chosen("first_group", 16), 3000)
+        second = _Stage(dct_matrix(8), chosen("second_step", 3), settings.second_group, 400)
     else:
-        first, second = _Stage(_bior15(), 4, 32, 25000), _Stage(dct_matrix(11), 6, 32, 3500)
-    threshold = auto(settings, "threshold", 2.7 if sigma <= 40 else 2.8) * sigma
+        first = _Stage(_bior15(), chosen("first_step", 4), chosen("first_group", 32), 25000)
+        second = _Stage(dct_matrix(11), chosen("second_step", 6), settings.second_group, 3500)
+    threshold = chosen("threshold", 2.7 if sigma <= 40 else 2.8) * sigma
     with share(0.4):
         basic = _filter(noisy, first, settings.radius, threshold)
     return _filter(noisy, second, settings.radius, sigma, basic)
@@ -62,74 +53,13 @@ def _filter(
     size = len(stage.transform)
     search = Search(size, stage.step, radius, stage.group, stage.bound)
     find = group_finder(noisy if pilot is None else pilot, search)
-    square = np.kron(stage.transform, stage.transform)
-    forward, inverse = floats(square.T), floats(np.linalg.inv(square).T)
+    transform, margined = Transform.of(stage.transform), with_margin(noisy)
+    guide = None if pilot is None else with_margin(pilot)
 
     def estimate(rows: Ints, columns: Ints) -> Estimates:
-        sizes, rows, columns = _trimmed(find(rows, columns))
-        spectra = extract(noisy, rows, columns, size) @ forward
-        guide = spectra if pilot is None else extract(pilot, rows, columns, size) @ forward
-        weights = _shrink(spectra, guide, sizes, np.float32(level), pilot is not None)
-        return Estimates(spectra @ inverse, rows, columns, weights=np.repeat(weights, sizes))
+        return filter_groups(margined, guide, find(rows, columns), transform, level)
 
     grid, window = Grid.square(stage.step), floats(np.kaiser(size, 2))
-    sums = aggregate(noisy.shape, size, grid, estimate, window=window, reach=radius, batch=48)
+    batch = _BLOCKS // stage.group
+    sums = aggregate(noisy.shape, size, grid, estimate, window=window, reach=radius, batch=batch)
     return sums.average()
-
-
-def _trimmed(groups: Groups) -> tuple[Ints, Ints, Ints]:
-    """Keep the matches under the bound, cut down to a power of two."""
-    sizes = 1 << np.log2(groups.close).astype(np.int64)
-    kept = np.arange(groups.rows.shape[1]) < sizes[:, None]
-    return sizes, groups.rows[kept], groups.columns[kept]
-
-
-@inlined
-def _butterflies(group: Floats, size: int, gap: int) -> None:
-    """One level of the orthonormal Haar transform, in place; it is its own inverse."""
-    for i in range(0, size, 2 * gap):
-        first, second = load(group, (i, 0), WIDE), load(group, (i + gap, 0), WIDE)
-        store(group, (i, 0), (first + second) * 0.70710678)
-        store(group, (i + gap, 0), (first - second) * 0.70710678)
-
-
-@inlined
-def _haar(spectra: Floats, first: int, size: int, start: int, group: Floats) -> None:
-    for i in range(size):
-        store(group, (i, 0), load_part(spectra, (first + i, start), WIDE, spectra.shape[1] - start))
-    gap = 1
-    while gap < size:
-        _butterflies(group, size, gap)
-        gap *= 2
-
-
-@kernel
-def _shrink(spectra: Floats, guide: Floats, sizes: Ints, level: np.float32, wiener: bool) -> Floats:
-    """Shrink each group across its blocks, in place, and return the groups' weights."""
-    weights = np.empty(len(sizes), np.float32)
-    group, pilot = aligned_zeros(_LARGEST_GROUP, WIDE), aligned_zeros(_LARGEST_GROUP, WIDE)
-    first, length = 0, spectra.shape[1]
-    for n, size in enumerate(sizes):
-        kept = splat(0, WIDE)
-        for start in range(0, length, WIDE):
-            _haar(spectra, first, size, start, group)
-            if wiener:
-                _haar(guide, first, size, start, pilot)
-            for i in range(size):
-                coefficients = load(group, (i, 0), WIDE)
-                if wiener:
-                    power = load(pilot, (i, 0), WIDE) * load(pilot, (i, 0), WIDE)
-                    gain = power / (power + level * level)
-                else:
-                    gain = where(absolute(coefficients) > level, 1, 0)
-                kept += gain * gain
-                store(group, (i, 0), coefficients * gain)
-            gap = size // 2
-            while gap:
-                _butterflies(group, size, gap)
-                gap //= 2
-            for i in range(size):
-                store_part(spectra, (first + i, start), load(group, (i, 0), WIDE), length - start)
-        weights[n] = 1 / max(total(kept), 1)
-        first += size
-    return weights

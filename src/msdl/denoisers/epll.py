@@ -6,7 +6,8 @@ import numpy as np
 
 from msdl.denoisers.settings import EpllDenoising, EpllPretraining
 from msdl.dictionaries.examples import Examples
-from msdl.dictionaries.mixture import BATCH, Mixture, fit_mixture, pair_products, symmetric
+from msdl.dictionaries.likelihoods import Mixture
+from msdl.dictionaries.mixture import fit_mixture, symmetric
 from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import dihedral, sample
 from msdl.patches.grid import Grid
@@ -14,7 +15,7 @@ from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.compiled import kernel
 from msdl.runtime.progress import share, steps
 from msdl.runtime.simd import load, splat, store
-from msdl.runtime.threads import ordered_map, spans
+from msdl.runtime.threads import ordered_map
 
 _SIZE = 8
 _PIXELS = _SIZE * _SIZE
@@ -50,8 +51,7 @@ def denoise(noisy: Floats, sigma: float, settings: EpllDenoising, model: Arrays)
 
 def _clean(mixture: Mixture, filters: Floats, patches: Floats) -> tuple[Floats, None]:
     """Wiener-filter each patch under its most likely component."""
-    batches = (pair_products(patches[span]) for span in spans(len(patches), BATCH))
-    chosen = np.concatenate([mixture.log_likelihoods(batch).argmax(axis=1) for batch in batches])
+    chosen = mixture.log_likelihoods(patches, margin=0).argmax(axis=1)
     return _apply(filters, chosen, np.argsort(chosen), patches), None
 
 

@@ -13,7 +13,7 @@ from msdl.dictionaries.transforms import SIZE, START_SPARSITY, Union, refit_tran
 from msdl.patches.aggregation import Estimates, aggregate
 from msdl.patches.extraction import extract, remove_means, sample
 from msdl.patches.grid import Grid
-from msdl.runtime.arrays import Array, Arrays, Floats, Ints, floats
+from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import ordered_map, spans
 
@@ -37,7 +37,7 @@ def _fidelity(sigma: float) -> float:
 
 
 def _fit(
-    transforms: Floats, patches: Floats, labels: Array, sigma: float, bound: float, rounds: int
+    transforms: Floats, patches: Floats, labels: Ints, sigma: float, bound: float, rounds: int
 ) -> Arrays:
     """Alternate transforms, sparsities and labels. Clean patches keep their first sparsity."""
     sparsities, objective = np.full(len(patches), START_SPARSITY), []
@@ -47,13 +47,9 @@ def _fit(
         return refit_transform(transforms[label], patches[mine], sparsities[mine], updates)
 
     def relabel(union: Union, part: slice) -> float:
-        if sigma:
-            _, sparsities[part] = union.approximate(patches[part], labels[part], bound)
-        costs = union.costs(patches[part], sparsities[part])
-        labels[part] = costs.argmin(axis=0)
-        return float(costs.min(axis=0).sum(dtype=float))
+        state = labels[part], sparsities[part]
+        return union.relabel(patches[part], *state, bound if sigma else None)
 
-    objective.append(Union(transforms, 0).costs(patches, sparsities).min(axis=0).sum(dtype=float))
     schedule = [24 if done + 1 < rounds / 3 else 12 for done in range(rounds)]
     for updates in steps(schedule, weights=schedule):
         with share(0.7):
@@ -70,7 +66,8 @@ def learn(examples: Examples, settings: OctobosLearning, start: None = None) -> 
     centres, labels = kmeans(patches, settings.transforms, 20, random)
     transforms = np.repeat(orthonormal_dct(SIZE)[None], len(centres), axis=0)
     rounds = auto(settings, "iterations", 7 if sigma > 50 else 25)
-    model = _fit(transforms, patches, labels, sigma, _bounds(sigma, settings.gain)[0], rounds)
+    bound = _bounds(sigma, settings.gain)[0]
+    model = _fit(transforms, patches, labels, sigma, bound, rounds)
     return model | {"adaptive": np.array(sigma > 0)}
 
 

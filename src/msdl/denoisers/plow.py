@@ -1,23 +1,35 @@
 """PLOW (Chatterjee and Milanfar 2012): patch-based locally optimal Wiener filtering."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import ndimage
-from scipy.cluster.vq import vq
 
 from msdl.denoisers.settings import PlowDenoising
-from msdl.dictionaries.clusters import kmeans, members
+from msdl.dictionaries.clusters import kmeans, members, nearest_centres
 from msdl.patches.aggregation import Estimates, aggregate
-from msdl.patches.extraction import extract
+from msdl.patches.extraction import extract, weighted_sums
 from msdl.patches.grid import Grid
 from msdl.patches.matching import Matcher
 from msdl.runtime.arrays import Array, Floats, Ints, floats
+from msdl.runtime.compiled import kernel
 from msdl.runtime.progress import share
+from msdl.runtime.simd import (
+    exponential,
+    lane_numbers,
+    load_part,
+    maximum,
+    splat,
+    store_part,
+    total,
+    where,
+)
 from msdl.runtime.threads import ordered_map, spans
 
 _SIZE, _MARGIN = 11, 5
 _PIXELS = _SIZE**2
+_ROW = 16  # lanes that hold a patch's row
 _FEATURES = 10
 _BATCH = 1024
 
@@ -48,18 +60,30 @@ def _steering_kernels(guide: Floats) -> Callable[[Ints, Ints], Floats]:
     scale = -np.sqrt((strong * weak + 1e-7) / _PIXELS) / (2 * 1.4**2)
     round_part, oriented = scale * (stretch + 1 / stretch) / 2, scale * (stretch - 1 / stretch) / 2
     skew = oriented * (yy - xx) / (2 * gap)
-    tensor = [floats(v) for v in (round_part + skew, oriented * xy / gap, round_part - skew)]
+    tensor = floats([round_part + skew, oriented * xy / gap, round_part - skew])
     down, across = floats(np.divmod(np.arange(_PIXELS), _SIZE)) - _MARGIN
-    monomials = (down * down, 2 * down * across, across * across)
+    monomials = floats([down * down, 2 * down * across, across * across])
+    return partial(_features, tensor, monomials)
 
-    def features(rows: Ints, columns: Ints) -> Floats:
-        exponent = np.zeros((len(rows), _PIXELS), np.float32)
-        for part, monomial in zip(tensor, monomials, strict=True):
-            exponent += extract(part, rows, columns, _SIZE) * monomial
-        kernels = np.exp(np.maximum(exponent, -30, out=exponent), out=exponent)
-        return floats(kernels / np.einsum("ij->i", kernels)[:, None])
 
-    return features
+@kernel
+def _features(tensor: Floats, monomials: Floats, rows: Ints, columns: Ints) -> Floats:
+    """Each pixel's Gaussian in its offset from the patch's centre, scaled to a sum of one."""
+    kernels = np.empty((len(rows), _PIXELS), np.float32)
+    for n in range(len(rows)):
+        sums = splat(0, _ROW)
+        for y in range(_SIZE):
+            exponent = splat(0, _ROW)
+            for term in range(len(tensor)):
+                local = load_part(tensor, (term, rows[n] + y, columns[n]), _ROW, _SIZE)
+                exponent += local * load_part(monomials, (term, y * _SIZE), _ROW, _SIZE)
+            line = where(lane_numbers(_ROW) < _SIZE, exponential(maximum(exponent, -30)), 0)
+            store_part(kernels, (n, y * _SIZE), line, _SIZE)
+            sums += line
+        scale = 1 / total(sums)
+        for i in range(_PIXELS):
+            kernels[n, i] *= scale
+    return kernels
 
 
 def _clusters(guide: Floats, settings: PlowDenoising) -> tuple[Array, Array]:
@@ -78,7 +102,7 @@ def _clusters(guide: Floats, settings: PlowDenoising) -> tuple[Array, Array]:
         rows, columns = Grid.one_in(settings.one_in).positions(guide.shape, _SIZE, band)
         for span in spans(len(rows), _BATCH):
             places = rows[span], columns[span]
-            labels[places] = vq(features(*places) @ axes, centres, check_finite=False)[0]
+            labels[places] = nearest_centres(axes.T @ features(*places).T, centres)
         moments = np.zeros((len(centres), _PIXELS + 1, _PIXELS + 1))
         for label, mine in members(labels[rows, columns]):
             patches = np.ones((len(mine), _PIXELS + 1))
@@ -122,12 +146,7 @@ def _filter(
         weights = floats(close * np.exp(-decay) / sigma**2)
         if boosted:
             weights *= close.sum(axis=1, keepdims=True)
-        patches = np.empty((len(rows), _PIXELS), np.float32)
-        for span in spans(len(rows), 64):
-            similar = extract(
-                noisy, matches.rows[span].ravel(), matches.columns[span].ravel(), _SIZE
-            )
-            patches[span] = np.vecmat(weights[span], similar.reshape(*weights[span].shape, -1))
+        patches = weighted_sums(noisy, matches.rows, matches.columns, weights, _SIZE)
         certainty, totals = np.empty_like(patches), weights.sum(axis=1, keepdims=True)
         for label, mine in members(labels[rows, columns]):
             gains = powers[label] / (1 + powers[label] * totals[mine])

@@ -24,6 +24,14 @@ def _odd(side: int) -> int:
     return side
 
 
+def _power_of_two(size: int) -> int:
+    if size.bit_count() != 1:
+        raise ValueError("expected a power of two")
+    return size
+
+
+BlockStep = Annotated[Count, Field(le=8)]
+GroupSize = Annotated[Count, Field(le=64), AfterValidator(_power_of_two)]
 Window = Annotated[Count, Field(ge=3, le=255), AfterValidator(_odd)]
 
 
@@ -221,6 +229,16 @@ class OctobosLearning(OctobosFitting):
 
 
 class Bm3dDenoising(Strict):
+    first_step: BlockStep | None = Field(
+        None, description="between reference blocks to threshold; 3, or 4 above sigma 40"
+    )
+    second_step: BlockStep | None = Field(
+        None, description="between reference blocks to Wiener-filter; 3, or 6 above sigma 40"
+    )
+    first_group: GroupSize | None = Field(
+        None, description="most blocks to threshold together; 16, or 32 above sigma 40"
+    )
+    second_group: GroupSize = Field(32, description="most blocks to Wiener-filter together")
     radius: Radius = Field(19, description="search radius")
     threshold: Positive | None = Field(None, description="hard threshold / sigma; 2.7 or 2.8")
 

@@ -1,13 +1,15 @@
 """A mixture of zero-mean Gaussians over patches, fitted by mini-batch EM.
 
 With a patch's pairwise pixel products as features, both the likelihoods of all components and
-their second moments are single matrix products, at half the cost of the full quadratic forms.
+their second moments are linear, at half the cost of the full quadratic forms.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from msdl.dictionaries.likelihoods import Mixture
 from msdl.patches.extraction import energies
 from msdl.runtime.arrays import Array, Floats, floats
 from msdl.runtime.compiled import kernel
@@ -15,13 +17,14 @@ from msdl.runtime.progress import share, steps
 from msdl.runtime.simd import WIDE, load_part, store_part
 from msdl.runtime.threads import ordered_map, spans
 
-BATCH = 256
+_BATCH = 2048
+_NEGLIGIBLE = 40  # in log-likelihood, below the best component's
 _VARIANCE_FLOOR = 1
 _IMAGINED = 10
 
 
 @kernel
-def pair_products(patches: Floats) -> Floats:
+def _pair_products(patches: Floats) -> Floats:
     """Return the upper triangle of each patch's outer product."""
     count, length = patches.shape
     products = np.empty((count, length * (length + 1) // 2), np.float32)
@@ -44,29 +47,12 @@ def symmetric(triangles: Array) -> Array:
     return matrices
 
 
-class Mixture:
-    """The mixture as seen through white noise of the given variance."""
-
-    def __init__(self, shares: Array, covariances: Array, variance: float) -> None:
-        length = covariances.shape[1]
-        noisy = covariances + variance * np.eye(length)
-        self.precisions = np.linalg.inv(noisy)
-        rows, columns = np.triu_indices(length)
-        halves = np.where(rows == columns, -0.5, -1)
-        self.quadratic = floats((self.precisions[:, rows, columns] * halves).T)
-        self.offsets = floats(np.log(shares) - np.linalg.slogdet(noisy)[1] / 2)
-
-    def log_likelihoods(self, products: Floats) -> Floats:
-        return products @ self.quadratic + self.offsets
-
-
-def _moments(patches: Floats, belong: Callable[[slice, Floats], Floats]) -> tuple[Array, Array]:
+def _moments(patches: Floats, belong: Callable[[slice], Floats]) -> tuple[Array, Array]:
     def measure(piece: slice) -> Array:
-        products = pair_products(patches[piece])
-        membership = belong(piece, products)
+        products, membership = _pair_products(patches[piece]), belong(piece)
         return np.column_stack([membership.sum(axis=0), membership.T @ products])
 
-    sums = np.asarray(sum(ordered_map(measure, spans(len(patches), 8 * BATCH))), float)
+    sums = np.asarray(sum(ordered_map(measure, spans(len(patches), _BATCH))), float)
     return sums[:, 0] / len(patches), sums[:, 1:] / len(patches)
 
 
@@ -81,6 +67,12 @@ def _covariances(shares: Array, moments: Array, count: float) -> Array:
     return np.asarray(own + imagined * (typical - own))
 
 
+def _posterior(mixture: Mixture, patches: Floats, piece: slice) -> Floats:
+    scores = mixture.log_likelihoods(patches[piece], _NEGLIGIBLE)
+    odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -_NEGLIGIBLE))
+    return floats(odds / odds.sum(axis=1, keepdims=True))
+
+
 def fit_mixture(draw: Callable[[], Floats], components: int, rounds: int) -> tuple[Array, Array]:
     """Return the shares and the covariances' upper triangles. `draw` gives fresh patches."""
     patches = draw()
@@ -90,18 +82,12 @@ def fit_mixture(draw: Callable[[], Floats], components: int, rounds: int) -> tup
     groups = np.minimum(components * contrast / contrast[-1], components - 1).astype(int)
     one_hot = np.eye(components, dtype=np.float32)
     with share(1 / (1 + rounds)):
-        shares, moments = _moments(patches, lambda piece, _: one_hot[groups[piece]])
+        shares, moments = _moments(patches, lambda piece: one_hot[groups[piece]])
     shares, moments = shares + 1e-9, moments + 1e-12
     covariances = _covariances(shares, moments, len(patches))
     for step in steps(range(rounds)):
-        mixture = Mixture(shares, covariances, _VARIANCE_FLOOR)
-
-        def posterior(_: slice, products: Floats, mixture: Mixture = mixture) -> Floats:
-            scores = mixture.log_likelihoods(products)
-            odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))
-            return floats(odds / odds.sum(axis=1, keepdims=True))
-
-        new_shares, new_moments = _moments(draw(), posterior)
+        mixture, fresh = Mixture(shares, covariances, _VARIANCE_FLOOR), draw()
+        new_shares, new_moments = _moments(fresh, partial(_posterior, mixture, fresh))
         rate = np.interp(step / rounds, [0, 0.5, 0.8, 1], [0.3, 0.2, 0.08, 0.02])
         shares += rate * (new_shares + 1e-9 - shares)
         moments += rate * (new_moments - moments)

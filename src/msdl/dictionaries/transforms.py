@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from msdl.dictionaries.clusters import members
-from msdl.patches.extraction import energies
-from msdl.runtime.arrays import Array, Floats, Ints, floats
-from msdl.runtime.compiled import kernel
+from msdl.runtime.aligned import aligned_zeros, padded
+from msdl.runtime.arrays import Floats, Ints, floats
+from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.simd import (
+    Vector,
     absolute,
     bits,
     lane_numbers,
     largest,
     load,
     lowest_bit,
+    splat,
     store,
     total,
     where,
@@ -25,35 +26,30 @@ _PIXELS = SIZE * SIZE
 _MAX_SPARSITY = 54
 _RELABELLINGS = 3
 _CONDITIONING = 0.031  # lambda_0
+_BATCH = 512  # keeps a batch's coefficients in cache
+
+
+@inlined
+def _dropped(coefficients: Vector, sparsity: int) -> Vector:
+    """The magnitudes that H_s sets to zero, and zero where it keeps one."""
+    rest = absolute(coefficients)
+    for _ in range(sparsity):
+        rest = where(rest >= largest(rest), 0, rest)
+    return rest
 
 
 @kernel
-def _keep_largest(coefficients: Floats, sparsities: Ints) -> Floats:
-    """Apply H_s to each row in place, and return the energy that it removes."""
-    removed = np.empty(len(coefficients), np.float32)
-    for n in range(len(coefficients)):
-        values = load(coefficients, (n, 0), _PIXELS)
-        rest = absolute(values)
-        for _ in range(sparsities[n]):
-            rest = where(rest >= largest(rest), 0, rest)
-        store(coefficients, (n, 0), where(rest > 0, 0, values))
-        removed[n] = total(rest * rest)
-    return removed
-
-
-@kernel
-def _grow(coefficients: Floats, errors: Floats, synthesis: Floats, bound: np.float32) -> Ints:
-    """Keep more coefficients until each row of `errors`, updated in place, is within the bound."""
-    sparsities = np.zeros(len(coefficients), np.int64)
-    for n in range(len(coefficients)):
-        rest, error = absolute(load(coefficients, (n, 0), _PIXELS)), load(errors, (n, 0), _PIXELS)
-        while sparsities[n] < _MAX_SPARSITY and total(error * error) > bound:
-            j = lowest_bit(bits(rest >= largest(rest)))
-            error -= load(synthesis, (j, 0), _PIXELS) * coefficients[n, j]
-            rest = where(lane_numbers(_PIXELS) != j, rest, -1)
-            sparsities[n] += 1
-        store(errors, (n, 0), error)
-    return sparsities
+def _codes_by_patches(coefficients: Floats, patches: Floats, sparsities: Ints) -> Floats:
+    """H_s(WY) Y', as a sparse product."""
+    sums = aligned_zeros(_PIXELS, _PIXELS)
+    for n in range(len(patches)):
+        values, patch = load(coefficients, (n, 0), _PIXELS), load(patches, (n, 0), _PIXELS)
+        kept = bits(_dropped(values, sparsities[n]) < absolute(values))
+        while kept:
+            j = np.uint64(lowest_bit(kept))
+            store(sums, (j, 0), load(sums, (j, 0), _PIXELS) + patch * coefficients[n, j])
+            kept &= kept - 1
+    return sums
 
 
 def refit_transform(transform: Floats, patches: Floats, sparsities: Ints, steps: int) -> Floats:
@@ -66,11 +62,9 @@ def refit_transform(transform: Floats, patches: Floats, sparsities: Ints, steps:
     whiten = np.linalg.inv(np.linalg.cholesky(covariance + weight * np.eye(_PIXELS)))
     for _ in range(steps):
         cross, analysis = np.zeros((_PIXELS, _PIXELS)), floats(transform.T)
-        for span in spans(len(patches), 1024):
-            codes = patches[span] @ analysis
-            _keep_largest(codes, sparsities[span])
-            cross += patches[span].T @ codes
-        left, values, right = np.linalg.svd(floats(whiten @ cross))
+        for span in spans(len(patches), 2 * _BATCH):
+            cross += _codes_by_patches(patches[span] @ analysis, patches[span], sparsities[span])
+        left, values, right = np.linalg.svd(floats(whiten @ cross.T))
         gains = (values + np.sqrt(values**2 + 2 * weight)) / 2
         transform = floats(right.T * gains @ left.T @ whiten)
     return transform
@@ -81,39 +75,105 @@ class Union:
 
     def __init__(self, transforms: Floats, fidelity: float) -> None:
         exact = transforms.astype(float)
-        self.analysis = floats(transforms.swapaxes(1, 2))
+        self.analysis = floats(transforms.reshape(-1, _PIXELS).T)
         conditioning = (exact**2).sum(axis=(1, 2)) - np.linalg.slogdet(exact)[1]
         self.penalties = floats(_CONDITIONING * conditioning)
         normal = exact.swapaxes(1, 2) @ exact + fidelity * np.eye(_PIXELS)
-        self.synthesis = floats(exact @ np.linalg.inv(normal))
+        self.synthesis = padded(floats(exact @ np.linalg.inv(normal)).reshape(-1, _PIXELS), _PIXELS)
 
-    def costs(self, patches: Floats, sparsities: Ints) -> Array:
-        """The clustering measure of each patch (column) under each transform (row)."""
-        removed = [_keep_largest(patches @ analysis, sparsities) for analysis in self.analysis]
-        return np.array(removed) + np.outer(self.penalties, energies(patches))
+    def relabel(
+        self, patches: Floats, labels: Ints, sparsities: Ints, bound: float | None = None
+    ) -> float:
+        """Move each patch to its cheapest transform, in place, and return the sum of the costs.
 
-    def approximate(self, patches: Floats, labels: Array, bound: float) -> tuple[Floats, Ints]:
-        """Each patch's sparsest estimate within the squared error bound, and its sparsity."""
-        estimates, sparsities = np.empty_like(patches), np.empty(len(patches), np.int64)
-        for label, mine in members(labels):
-            own, synthesis = patches[mine], self.synthesis[label]
-            coefficients = own @ self.analysis[label]
-            errors = coefficients @ synthesis
-            sparsities[mine] = _grow(coefficients, errors, synthesis, np.float32(bound))
-            estimates[mine] = own - errors
-        return estimates, sparsities
+        With a bound on the squared error, each sparsity first becomes the least that meets it.
+        """
+        limit, cost = (bound is not None, np.float32(bound or 0)), 0.0
+        for span in spans(len(patches), _BATCH):
+            state = labels[span], sparsities[span]
+            cost += _relabel(*self._analysed(patches[span]), *state, *limit)
+        return cost
 
-    def settle(self, patches: Floats, bound: float) -> tuple[Floats, Array]:
+    def settle(self, patches: Floats, bound: float) -> tuple[Floats, Ints]:
         """Alternate labels and sparsities, as learning does; return the estimates and labels."""
-        labels = self.costs(patches, np.full(len(patches), START_SPARSITY)).argmin(axis=0)
-        estimates, sparsities = self.approximate(patches, labels, bound)
-        moving = np.arange(len(patches))
-        for _ in range(_RELABELLINGS):
-            best = self.costs(patches[moving], sparsities).argmin(axis=0)
-            moved = best != labels[moving]
-            if not moved.any():
-                break
-            moving = moving[moved]
-            labels[moving] = best[moved]
-            estimates[moving], sparsities = self.approximate(patches[moving], best[moved], bound)
+        estimates, labels = np.empty_like(patches), np.empty(len(patches), np.int64)
+        for span in spans(len(patches), _BATCH):
+            found = estimates[span], labels[span]
+            _settle(*self._analysed(patches[span]), *found, np.float32(bound))
         return estimates, labels
+
+    def _analysed(self, patches: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        return patches, patches @ self.analysis, self.penalties, self.synthesis
+
+
+@inlined
+def _cheapest(
+    patches: Floats, coefficients: Floats, n: int, penalties: Floats, sparsity: int
+) -> tuple[int, float]:
+    """The transform with the least clustering measure for patch `n`, and that measure."""
+    patch, label, least = load(patches, (n, 0), _PIXELS), 0, np.inf
+    energy = total(patch * patch)
+    for k in range(len(penalties)):
+        rest = _dropped(load(coefficients, (n, k * _PIXELS), _PIXELS), sparsity)
+        cost = total(rest * rest) + penalties[k] * energy
+        label, least = k if cost < least else label, min(cost, least)
+    return label, least
+
+
+@inlined
+def _approximate(
+    coefficients: Floats, n: int, label: int, synthesis: Floats, bound: np.float32
+) -> tuple[Vector, int]:
+    """Keep more coefficients until the error is within the bound; return it and their number."""
+    first, error, sparsity = np.uint64(label * _PIXELS), splat(0, _PIXELS), 0
+    for j in range(first, first + np.uint64(_PIXELS)):
+        error += load(synthesis, (j, 0), _PIXELS) * coefficients[n, j]
+    rest = absolute(load(coefficients, (n, first), _PIXELS))
+    while sparsity < _MAX_SPARSITY and total(error * error) > bound:
+        lane = lowest_bit(bits(rest >= largest(rest)))
+        kept = first + np.uint64(lane)
+        error -= load(synthesis, (kept, 0), _PIXELS) * coefficients[n, kept]
+        rest = where(lane_numbers(_PIXELS) != lane, rest, -1)
+        sparsity += 1
+    return error, sparsity
+
+
+@kernel
+def _relabel(
+    patches: Floats,
+    coefficients: Floats,
+    penalties: Floats,
+    synthesis: Floats,
+    labels: Ints,
+    sparsities: Ints,
+    bounded: bool,
+    bound: np.float32,
+) -> float:
+    costs = 0.0
+    for n in range(len(patches)):
+        if bounded:
+            _, sparsities[n] = _approximate(coefficients, n, labels[n], synthesis, bound)
+        labels[n], cost = _cheapest(patches, coefficients, n, penalties, sparsities[n])
+        costs += cost
+    return costs
+
+
+@kernel
+def _settle(
+    patches: Floats,
+    coefficients: Floats,
+    penalties: Floats,
+    synthesis: Floats,
+    estimates: Floats,
+    labels: Ints,
+    bound: np.float32,
+) -> None:
+    for n in range(len(patches)):
+        labels[n], sparsity = -1, START_SPARSITY
+        for _ in range(1 + _RELABELLINGS):
+            label = _cheapest(patches, coefficients, n, penalties, sparsity)[0]
+            if label == labels[n]:
+                break
+            labels[n] = label
+            error, sparsity = _approximate(coefficients, n, label, synthesis, bound)
+            store(estimates, (n, 0), load(patches, (n, 0), _PIXELS) - error)

@@ -1,11 +1,11 @@
 """Upper and lower envelopes by Chen et al.'s Eq. 4, with two-level preconditioned CG."""
 
 import numpy as np
-from scipy import ndimage
 
 from msdl.emd.aggregates import Aggregates, add_prolonged, restrict
 from msdl.emd.bilateral import MARGIN, apply_system, bilateral_weights, framed
 from msdl.emd.coarse import CoarseSolver
+from msdl.emd.morphology import dilated, eroded
 from msdl.runtime.arrays import Array, Floats, floats
 from msdl.runtime.progress import share
 
@@ -19,7 +19,7 @@ _MAX_STEPS = 500
 
 def extrema(image: Floats, window: int) -> Array:
     """Return masks of the maxima and the minima. A plateau's inside belongs to both."""
-    bounds = ndimage.maximum_filter(image, window), ndimage.minimum_filter(image, window)
+    bounds = dilated(image, window), eroded(image, window)
     return np.asarray(image == np.array(bounds))
 
 

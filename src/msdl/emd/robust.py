@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from msdl.emd.envelopes import EnvelopeSolver, extrema, turning_points
 from msdl.emd.masks import masking_signal
+from msdl.emd.morphology import dilated, eroded
 from msdl.runtime.arrays import Floats, floats
 from msdl.runtime.progress import share, steps
 
@@ -65,7 +66,7 @@ class RobustEmd:
         if self.widths != "adaptive":
             return least
         side = 2 * window + 1
-        swing = ndimage.grey_closing(image, side) - ndimage.grey_opening(image, side)
+        swing = eroded(dilated(image, side), side) - dilated(eroded(image, side), side)
         return floats(np.maximum(_SWING_SHARE * ndimage.uniform_filter(swing, side), least))
 
     def envelopes(self, image: Floats, window: int) -> Floats:

@@ -27,10 +27,11 @@ def _octobos(image: Floats, settings: dict[str, Any], iterations: int) -> tuple[
 
     def cost(scale: float) -> float:
         union = Union(floats(scale * orthonormal_dct(SIZE)[None]), 0)
-        return float(union.costs(patches, np.full(len(patches), START_SPARSITY)).sum(dtype=float))
+        labels, sparsities = np.zeros(len(patches), np.int64), np.full(len(patches), START_SPARSITY)
+        return union.relabel(patches, labels, sparsities)
 
     scaled = minimize_scalar(cost, bounds=(0.1, 1), options={"xatol": 1e-3}).fun
-    return learn(Examples([image]), chosen)["objective"], scaled
+    return np.r_[cost(1), learn(Examples([image]), chosen)["objective"]], scaled
 
 
 def objectives(

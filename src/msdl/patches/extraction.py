@@ -23,6 +23,22 @@ def extract(image: Floats, rows: Ints, columns: Ints, size: int) -> Floats:
 
 
 @kernel
+def weighted_sums(image: Floats, rows: Ints, columns: Ints, weights: Floats, size: int) -> Floats:
+    """One patch for each row of the three tables: the weighted sum of the patches in that row."""
+    patches = np.empty((len(rows), size * size), np.float32)
+    for start in range(0, size, LANES):
+        rest = size - start
+        for n in range(len(rows)):
+            for i in range(size):
+                sums = splat(0, LANES)
+                for k in range(rows.shape[1]):
+                    at = rows[n, k] + i, columns[n, k] + start
+                    sums += load_part(image, at, LANES, rest) * weights[n, k]
+                store_part(patches, (n, i * size + start), sums, rest)
+    return patches
+
+
+@kernel
 def remove_means(patches: Floats) -> Floats:
     """Centre each row in place, and return the means."""
     count, length = patches.shape

@@ -13,6 +13,7 @@ from msdl.patches.matching import Matcher
 from msdl.runtime.arrays import Array, Floats, Ints
 
 _MOST_TABULATED = 13_000_000  # pixels; hybrid's groups then take up to 310 MB
+_MOST_BYTES = 8  # a pixel, in one search's table
 
 
 class Search(NamedTuple):
@@ -37,8 +38,8 @@ Finder = Callable[[Ints, Ints], Groups]
 class SharedGroups:
     """The searches made in one image's brightness, which is its first plane.
 
-    A small image's groups are kept, at up to 7 bytes a pixel for each search. A large one's are
-    matched again in the same guides, at 4, and only for the two last and cleanest at each size.
+    A small image's groups are kept in tables. A large one's, or a dense search's, are matched
+    again in the same guides, at 4 bytes a pixel, and only for the two last searches at each size.
     """
 
     def __init__(self, pixels: int, planes: int) -> None:
@@ -69,7 +70,7 @@ def group_finder(guide: Floats, search: Search) -> Finder:
     find = partial(_matched, Matcher(guide, search.size, search.radius), search)
     if not (shared and shared.filling):
         return find
-    if not shared.tabulating:
+    if not shared.tabulating or 2 * search.wanted + 1 > _MOST_BYTES * search.step**2:
         for older in [other for other in shared.finders if other[0] == guide.shape][:-1]:
             del shared.finders[older]
         shared.finders[key] = find

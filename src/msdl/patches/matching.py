@@ -4,27 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from msdl.patches.ranking import FAR, STRIDE, nearest_first, workspace
 from msdl.runtime.aligned import aligned_zeros, round_up
 from msdl.runtime.arrays import Floats, Ints
-from msdl.runtime.compiled import inlined, kernel
-from msdl.runtime.simd import (
-    LANES,
-    bits,
-    count,
-    largest,
-    load,
-    lowest_bit,
-    minimum,
-    splat,
-    store,
-    where,
-)
+from msdl.runtime.compiled import kernel
+from msdl.runtime.simd import LANES, load, slid, splat, store
 
-_OFFSETS = 32  # horizontal offsets compared at once
-_RUN = 16  # neighbouring references that share column sums
+# A tile of offsets is compared at once. Its rows share their loads, and fill the registers.
+_ROWS = LANES // 2
+_TILE = _ROWS * LANES
+_RUN = 32  # neighbouring references that share column sums
+_RING = 16  # column sums that are kept, so the largest side of a patch
 _OUTSIDE = 1e9  # the padding's value, which makes a patch that leaves the image far from all
-_FAR = 1e15
-_SLACK = 16  # candidates beyond the wanted number that are cheaper to rank than to exclude
 
 
 class Matches(NamedTuple):
@@ -40,122 +31,89 @@ class Matcher:
 
     def __init__(self, guide: Floats, size: int, radius: int) -> None:
         self.size, self.radius = size, radius
-        side = 2 * radius + 1
-        width = round_up(side, _OFFSETS)
-        margins = ((radius, radius), (radius, width - radius))
+        height, width = (-(-(2 * radius + 1) // side) * side for side in (_ROWS, LANES))
+        margins = ((radius, height - radius), (radius, width - radius))
         self.padded = np.pad(guide, margins, constant_values=_OUTSIDE)
+        tiles = np.indices((height, width)).reshape(2, -1, _ROWS, width // LANES, LANES)
+        self.offsets = tiles.swapaxes(2, 3).reshape(2, -1) - radius
         # A relative penalty of at most 1e-4 settles ties, as in flat areas, for the nearer patch.
-        dy, dx = np.ogrid[-radius : radius + 1, -radius : width - radius]
-        penalty = 5e-5 * (dy**2 + dx**2) / max(radius, 1) ** 2
-        self.penalty = np.where(dx <= radius, penalty, _FAR).astype(np.float32)
+        penalty = 5e-5 * np.square(self.offsets).sum(axis=0) / max(radius, 1) ** 2
+        self.penalty = np.where(self.offsets.max(axis=0) <= radius, penalty, FAR).astype(np.float32)
 
     def nearest(self, rows: Ints, columns: Ints, wanted: int) -> Matches:
         """Positions must come row by row, from left to right."""
-        return Matches(*_match(self.padded, self.penalty, rows, columns, self.size, wanted))
+        window = self.offsets, self.penalty, self.radius
+        return Matches(*_match(self.padded, *window, rows, columns, self.size, wanted))
 
 
 @kernel
 def _distances(
-    padded: Floats, penalty: Floats, row: int, columns: Ints, size: int, sums: Floats, out: Floats
+    padded: Floats,
+    offsets: Ints,
+    penalty: Floats,
+    row: int,
+    columns: Ints,
+    size: int,
+    sums: Floats,
+    out: Floats,
 ) -> None:
-    side, width = penalty.shape
-    radius, left = side // 2, columns[0]
-    for dy in range(side):
-        for dx in range(0, width, _OFFSETS):
-            for x in range(columns[-1] + size - left):
-                column_sum = splat(0, _OFFSETS)
+    for tile in range(0, len(penalty), _TILE):
+        top, shift, x = row + offsets[0, tile], offsets[1, tile], 0
+        for n in range(len(columns)):
+            x = max(x, columns[n])
+            while x < columns[n] + size:
+                there = column_sum = splat(0, _TILE)
+                for i in range(_ROWS - 1):
+                    there = slid(there, load(padded, (top + i, x + shift), LANES))
                 for i in range(size):
-                    here = padded[np.uint64(row + radius + i), np.uint64(left + radius + x)]
-                    gap = load(padded, (row + dy + i, left + x + dx), _OFFSETS) - here
+                    there = slid(there, load(padded, (top + _ROWS - 1 + i, x + shift), LANES))
+                    gap = there - padded[np.uint64(row + i), np.uint64(x)]
                     column_sum += gap * gap
-                store(sums, (x, 0), column_sum)
-            tie_break = load(penalty, (dy, dx), _OFFSETS)
-            for n in range(len(columns)):
-                distance, first = splat(0, _OFFSETS), columns[n] - left
-                for x in range(first, first + size):
-                    distance += load(sums, (x, 0), _OFFSETS)
-                store(out, (n, dy * width + dx), distance + (distance + 1) * tie_break)
-
-
-@inlined
-def _count_within(distances: Floats, bound: float) -> int:
-    found = 0
-    for i in range(0, len(distances), _OFFSETS):
-        found += count(load(distances, i, _OFFSETS) <= bound)
-    return found
-
-
-@inlined
-def _cutoff(distances: Floats, wanted: int) -> float:
-    """Bisect for a bound that admits the wanted number, and few more."""
-    least = splat(_FAR, _OFFSETS)
-    for i in range(0, len(distances), _OFFSETS):
-        least = minimum(least, load(distances, i, _OFFSETS))
-    low, high = 0.0, max(float(largest(where(least < _FAR, least, 0))), 1e-6)
-    found = _count_within(distances, high)
-    while found < wanted and high < _FAR / 4:
-        low, high = high, 2 * high
-        found = _count_within(distances, high)
-    while found > wanted + _SLACK and high - low > 1e-6 * high:
-        middle = (low + high) / 2
-        within = _count_within(distances, middle)
-        if within < wanted:
-            low = middle
-        else:
-            high, found = middle, within
-    return high
-
-
-@inlined
-def _rank(distances: Floats, wanted: int, values: Floats, places: Ints, ranked: Ints) -> None:
-    """Fill `ranked` with the places of the smallest distances, or -1."""
-    bound, found = _cutoff(distances, wanted), 0
-    for i in range(0, len(distances), _OFFSETS):
-        within = bits(load(distances, i, _OFFSETS) <= bound)
-        while within:
-            place = i + lowest_bit(within)
-            values[found], places[found] = distances[place], place
-            found += 1
-            within &= within - 1
-    store(values, found, splat(np.inf, LANES))
-    ranked[:] = -1
-    for candidate in range(found):
-        rank = 0
-        for i in range(0, found, LANES):
-            rank += count(load(values, i, LANES) < values[candidate])
-        while rank < wanted and ranked[rank] >= 0:
-            rank += 1
-        if rank < wanted:
-            ranked[rank] = places[candidate]
+                store(sums, (x & (_RING - 1), 0), column_sum)
+                x += 1
+            distance = splat(0, _TILE)
+            for column in range(x - size, x):
+                distance += load(sums, (column & (_RING - 1), 0), _TILE)
+            store(out, (n, tile), distance + (distance + 1) * load(penalty, tile, _TILE))
 
 
 @kernel
 def _match(
-    padded: Floats, penalty: Floats, rows: Ints, columns: Ints, size: int, wanted: int
+    padded: Floats,
+    offsets: Ints,
+    penalty: Floats,
+    radius: int,
+    rows: Ints,
+    columns: Ints,
+    size: int,
+    wanted: int,
 ) -> tuple[Ints, Ints, Floats]:
-    radius, width = len(penalty) // 2, penalty.shape[1]
     found_rows = np.empty((len(rows), wanted), np.int64)
     found_columns = np.empty_like(found_rows)
     found_distances = np.empty((len(rows), wanted), np.float32)
-    distances = aligned_zeros(_RUN, penalty.size)
-    sums = aligned_zeros((_RUN + 1) * size, _OFFSETS)
-    values, places = np.empty(penalty.size + LANES, np.float32), np.empty(penalty.size, np.int64)
-    ranked = np.empty(wanted, np.int64)
-    down, across = np.divmod(np.arange(penalty.size), width)
+    distances, sums = (
+        aligned_zeros(_RUN, round_up(len(penalty), STRIDE)),
+        aligned_zeros(_RING, _TILE),
+    )
+    distances[:, len(penalty) :] = FAR
+    room, ranked = workspace(distances.shape[1]), np.empty(wanted, np.int64)
     start = 0
     while start < len(rows):
         stop = start + 1
         while stop < min(start + _RUN, len(rows)) and rows[stop] == rows[start]:
-            if not 0 <= columns[stop] - columns[stop - 1] <= size:
-                break
             stop += 1
-        _distances(padded, penalty, rows[start], columns[start:stop], size, sums, distances)
+        run = rows[start] + radius, columns[start:stop] + radius
+        _distances(padded, offsets, penalty, *run, size, sums, distances)
         for n in range(start, stop):
-            _rank(distances[n - start], wanted, values, places, ranked)
-            for k in range(wanted):
-                place = ranked[k] if ranked[k] >= 0 else radius * width + radius
-                found_rows[n, k] = rows[n] + down[place] - radius
-                found_columns[n, k] = columns[n] + across[place] - radius
-                found_distances[n, k] = distances[n - start, place] if ranked[k] >= 0 else np.inf
+            own = distances[n - start]
+            found = nearest_first(own, ranked, room)
+            for k in range(found):
+                place = np.uint64(ranked[k])
+                found_rows[n, k] = rows[n] + offsets[0, place]
+                found_columns[n, k] = columns[n] + offsets[1, place]
+                found_distances[n, k] = own[place]
+            for k in range(found, wanted):
+                found_rows[n, k], found_columns[n, k] = rows[n], columns[n]
+                found_distances[n, k] = np.inf
         start = stop
     return found_rows, found_columns, found_distances

@@ -9,6 +9,7 @@ Indices are not checked: a full load or store must lie inside the array.
 
 import operator
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from llvmlite import ir
@@ -173,10 +174,7 @@ def _store_in_halves(builder: Any, vector: Any, address: Any, count: Any) -> Non
     half = vector.type.count // 2
     if not half:
         return
-    low, high = (
-        builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT, half), list(lanes)))
-        for lanes in (range(half), range(half, 2 * half))
-    )
+    low, high = (_shuffle(builder, vector, vector, list(range(i, i + half))) for i in (0, half))
     step = builder.and_(count, _INT(half))
     taken = builder.icmp_signed("!=", step, _INT(0))
     with builder.if_then(taken):
@@ -241,6 +239,36 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     return _Lanes(mask.width)(mask, chosen, otherwise), build
 
 
+def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(
+        first, second, ir.Constant(ir.VectorType(_INT, len(lanes)), lanes)
+    )
+
+
+@_intrinsic
+def outer(_: Any, left: Any, right: Any) -> Any:
+    """Return every product of a lane of `left` with a lane of `right`, row by row."""
+    rows, columns = zip(*product(range(left.width), range(right.width)), strict=True)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        down = _shuffle(builder, args[0], args[0], list(rows))
+        return builder.fmul(down, _shuffle(builder, args[1], args[1], list(columns)), flags=_FUSED)
+
+    return _Lanes(len(rows))(left, right), build
+
+
+@_intrinsic
+def slid(_: Any, window: Any, entering: Any) -> Any:
+    """Drop the first lanes of `window`, and append `entering`. Whole registers move for free."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        repeated = list(range(entering.width)) * (window.width // entering.width)
+        kept = list(range(entering.width, entering.width + window.width))
+        return _shuffle(builder, args[0], _shuffle(builder, args[1], args[1], repeated), kept)
+
+    return window(window, entering), build
+
+
 def _binary(emit: Callable[..., Any], element: Any = _FLOAT) -> Callable[..., Any]:
     def typer(_: Any, left: Any, right: Any) -> Any:
         width = (left if isinstance(left, _Lanes) else right).width
@@ -301,8 +329,8 @@ def _exponential(builder: Any, x: Any, width: int) -> Any:
     rest = builder.fsub(x, builder.fmul(power, constant(0.693147181), flags=_FUSED), flags=_FUSED)
     series = constant(1 / 720)
     for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
-        product = builder.fmul(series, rest, flags=_FUSED)
-        series = builder.fadd(product, constant(coefficient), flags=_FUSED)
+        raised = builder.fmul(series, rest, flags=_FUSED)
+        series = builder.fadd(raised, constant(coefficient), flags=_FUSED)
     exponent = builder.add(builder.fptosi(power, ir.VectorType(_INT, width)), constant(127, _INT))
     return builder.fmul(series, builder.bitcast(builder.shl(exponent, constant(23, _INT)), x.type))
 

@@ -1,0 +1,61 @@
+"""`bm3d` beside the fastest BM3D that we know, at equal quality, on Shen's images at sigma 25."""
+
+import os
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.quality import cases, shens_twelve
+from benchmarks.timing import seconds
+from msdl.denoisers import pipeline
+from msdl.denoisers.recipe import Recipe
+from msdl.images.metrics import quality
+
+PYTHON = Path(".venv/bm3dcpu/bin/python")
+# Its best sigma for a true 25, and the steps and ranges that none of its quicker ones match.
+THEIR_SIGMA, THEIRS = 34, [(3, 19), (3, 12), (4, 12), (4, 10), (4, 9)]
+NAMES = "first_step", "second_step", "first_group", "second_group", "radius"
+OURS = [(3, 3, 16, 32, 19), (5, 5, 16, 32, 15), (6, 7, 16, 16, 15)]
+
+
+def _theirs(settings, noisy):
+    with tempfile.TemporaryDirectory() as folder:
+        source, target = Path(folder, "noisy.npy"), Path(folder, "denoised.npy")
+        np.save(source, noisy)
+        arguments = Path(__file__).with_name("bm3dcpu.py"), source, target, THEIR_SIGMA, *settings
+        spent = float(subprocess.check_output([PYTHON, *map(str, arguments)]))
+        return np.load(target), spent
+
+
+def _ours(settings, noisy):
+    """The method alone, as a study runs it."""
+    recipe = Recipe.of("bm3d", dict(zip(NAMES, settings, strict=True)))
+    work = partial(pipeline.denoise, recipe, noisy, 25, None)
+    return work(), seconds(work)
+
+
+def _measure(denoise, pairs):
+    """The mean PSNR, and CPU seconds for each 512x512 pixels."""
+    results, times = zip(*(denoise(noisy) for _, noisy in pairs), strict=True)
+    scores = [quality(c, r.clip(0, 255))["psnr"] for (c, _), r in zip(pairs, results, strict=True)]
+    return np.mean(scores), sum(times) * 512**2 / sum(clean.size for clean, _ in pairs)
+
+
+def against_bm3dcpu():
+    """Each of our rows is held against the peer's best that it still equals or beats."""
+    yield "Program", "Settings", "PSNR", "CPU (s)", "Times as fast"
+    if not (PYTHON.exists() and os.environ.get("MSDL_MIRROR")):
+        yield "Not run: it needs MSDL_MIRROR, and the peer as docs/speed.md describes", *[""] * 4
+        return
+    pairs = list(cases(*shens_twelve(), 25))
+    peers = [_measure(partial(_theirs, settings), pairs) for settings in THEIRS]
+    for settings, (psnr, spent) in zip(THEIRS, peers, strict=True):
+        yield "bm3dcpu", "step {}, range {}".format(*settings), f"{psnr:.2f}", spent, ""
+    for settings in OURS:
+        psnr, spent = _measure(partial(_ours, settings), pairs)
+        _, theirs = max(peer for peer in peers if peer[0] <= psnr)
+        label = "steps {} and {}, groups {} and {}, radius {}".format(*settings)
+        yield "msdl", label, f"{psnr:.2f}", spent, theirs / spent

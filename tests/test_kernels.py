@@ -1,0 +1,138 @@
+"""The comparison methods' vector kernels, against libraries and slow, obvious formulations."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage, stats
+from scipy.cluster.vq import kmeans2
+
+from msdl.denoisers.collaborative import Transform, filter_groups, with_margin
+from msdl.dictionaries.clusters import kmeans
+from msdl.dictionaries.likelihoods import Mixture
+from msdl.dictionaries.transforms import Union, refit_transform
+from msdl.emd.morphology import dilated, eroded
+from msdl.patches.extraction import extract, weighted_sums
+from msdl.patches.grouping import Groups
+
+seeds = st.integers(0, 1000)
+
+
+def normal(random, *shape):
+    return random.normal(size=shape).astype(np.float32)
+
+
+def haar(size):
+    if size == 1:
+        return np.ones((1, 1))
+    return (
+        np.vstack([np.kron(haar(size // 2), [1, 1]), np.kron(np.eye(size // 2), [1, -1])]) / 2**0.5
+    )
+
+
+@given(seeds, st.sampled_from([8, 11]), st.booleans())
+def test_the_collaborative_filter_is_shrinkage_in_three_dimensions(seed, size, wiener):
+    random = np.random.default_rng(seed)
+    noisy, pilot = 10 * normal(random, 2, 20, 23)
+    matrix = np.eye(size) + 0.1 * normal(random, size, size)
+    rows, columns = (random.integers(side - size + 1, size=(4, 64)) for side in noisy.shape)
+    groups, sizes = Groups(rows, columns, np.array([1, 7, 16, 64])), [1, 4, 16, 64]
+    guide = with_margin(pilot) if wiener else None
+    found = filter_groups(with_margin(noisy), guide, groups, Transform.of(matrix), 9)
+    ends = np.cumsum(sizes)
+    assert len(found.patches) == ends[-1]
+    for n, members in enumerate(sizes):
+        places, square = (rows[n, :members], columns[n, :members]), np.kron(matrix, matrix)
+        own, other = (haar(members) @ extract(v, *places, size) @ square.T for v in (noisy, pilot))
+        if not wiener and np.abs(np.abs(own) - 9).min() < 1e-4:
+            continue  # rounding decides
+        gains = other**2 / (other**2 + 81) if wiener else np.abs(own) > 9
+        mine = slice(ends[n] - members, ends[n])
+        expected = haar(members).T @ (own * gains) @ np.linalg.inv(square).T
+        np.testing.assert_allclose(found.patches[mine], expected, atol=1e-3)
+        np.testing.assert_allclose(found.weights[mine], 1 / np.sum(gains**2), 1e-4)
+        assert np.array_equal([found.rows[mine], found.columns[mine]], places)
+
+
+@given(st.integers(1, 30), st.integers(1, 30), st.integers(0, 40))
+def test_window_extremes_are_scipys(height, width, reach):
+    image, side = normal(np.random.default_rng(reach), height, width), 2 * reach + 1
+    assert np.array_equal(dilated(image, side), ndimage.maximum_filter(image, side, mode="nearest"))
+    assert np.array_equal(eroded(image, side), ndimage.minimum_filter(image, side, mode="nearest"))
+
+
+@given(seeds, st.integers(2, 20), st.integers(1, 12))
+def test_weighted_sums_are_those_of_the_extracted_patches(seed, size, count):
+    random = np.random.default_rng(seed)
+    image, weights = normal(random, 25, 25), normal(random, 3, count)
+    rows, columns = random.integers(26 - size, size=(2, 3, count))
+    patches = extract(image, rows.ravel(), columns.ravel(), size).reshape(3, count, -1)
+    ours = weighted_sums(image, rows, columns, weights, size)
+    np.testing.assert_allclose(ours, np.vecmat(weights, patches), atol=1e-4)
+
+
+@pytest.mark.parametrize(("count", "steps"), [(1, 3), (7, 2), (7, 100)])
+def test_kmeans_is_scipys(count, steps):
+    points = normal(np.random.default_rng(0), 333, 5)
+    centres, labels = kmeans(points, count, steps, np.random.default_rng(1))
+    theirs = kmeans2(points, count, steps, minit="points", rng=np.random.default_rng(1))
+    np.testing.assert_allclose(centres, theirs[0], atol=1e-5)
+    assert np.array_equal(labels, theirs[1])
+
+
+@given(seeds, st.integers(50, 70), st.sampled_from([0, 5, 40]))
+def test_screening_spares_only_components_beyond_the_margin(seed, components, margin):
+    random = np.random.default_rng(seed)
+    roots = normal(random, components, 6, 12) * np.geomspace(0.1, 1e4, components)[:, None, None]
+    covariances, shares = roots @ roots.mT, random.dirichlet(np.ones(components))
+    patches = normal(random, 150, 6) * np.geomspace(0.1, 1e4, 150, dtype=np.float32)[:, None]
+    laws = (stats.multivariate_normal(cov=v + np.eye(6)) for v in covariances)
+    exact = np.transpose([law.logpdf(patches) for law in laws]) + np.log(shares * (2 * np.pi) ** 3)
+    ours = Mixture(shares, covariances, 1).log_likelihoods(patches, margin)
+    spared = ours < -1e37
+    assert spared.any()
+    assert (exact < exact.max(axis=1, keepdims=True) - margin)[spared].all()
+    np.testing.assert_allclose(ours[~spared], exact[~spared], rtol=1e-3, atol=1e-2)
+
+
+def largest_kept(coefficients, sparsity):
+    return coefficients * (np.argsort(np.argsort(-np.abs(coefficients))) < sparsity)
+
+
+def test_settling_alternates_labels_and_sparsities():
+    random = np.random.default_rng(0)
+    transforms = np.linalg.qr(normal(random, 3, 64, 64))[0] + 0.01 * normal(random, 3, 64, 64)
+    patches, bound, fidelity = normal(random, 40, 64), 35, 0.01
+    conditioning = np.sum(transforms**2, axis=(1, 2)) - np.linalg.slogdet(transforms)[1]
+
+    def approximation(patch, transform):
+        """Wen et al.'s least-squares update, at the first sparsity that meets the bound."""
+        system = transform.T @ transform + fidelity * np.eye(64)
+        for sparsity in range(55):
+            pulled = transform.T @ largest_kept(transform @ patch, sparsity) + fidelity * patch
+            estimate = np.linalg.solve(system, pulled)
+            if np.sum((patch - estimate) ** 2) <= bound:
+                break
+        return estimate, sparsity
+
+    estimates, labels = Union(transforms, fidelity).settle(patches, bound)
+    assert len(set(labels)) == 3
+    for patch, ours, our_label in zip(patches, estimates, labels, strict=True):
+        coefficients, sparsity = transforms @ patch, 6
+        for _ in range(4):
+            lost = np.sum((coefficients - largest_kept(coefficients, sparsity)) ** 2, axis=1)
+            label = np.argmin(lost + 0.031 * conditioning * (patch @ patch))
+            estimate, sparsity = approximation(patch, transforms[label])
+        assert our_label == label
+        np.testing.assert_allclose(ours, estimate, atol=1e-4)
+
+
+def test_a_refitted_transform_is_stationary_for_the_old_codes():
+    random = np.random.default_rng(0)
+    patches, sparsities = normal(random, 1500, 64), random.integers(0, 12, 1500)
+    old = np.linalg.qr(normal(random, 64, 64))[0]
+    new = refit_transform(old, patches, sparsities, 1)
+    misfit = patches @ new.T - largest_kept(patches @ old.T, sparsities[:, None])
+    weight = 0.031 * np.sum(patches**2)
+    gradient = 2 * misfit.T @ patches + weight * (2 * new - np.linalg.inv(new).T)
+    assert np.abs(gradient).max() < 1e-4 * weight
