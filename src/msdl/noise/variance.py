@@ -44,12 +44,16 @@ def noisy_patches(channels: Array, missing: Array) -> Array:
 
 
 def _tail_variance(patches: Array) -> float:
-    """The mean of the covariance's flat tail of eigenvalues (Chen, Zhu and Heng 2015)."""
+    """The mean of the covariance's flat tail of eigenvalues (Chen, Zhu and Heng 2015).
+
+    A tail is flat if its mean is at most its median, as that of the two least always is.
+    """
     powers = np.linalg.eigvalsh(patches.T @ patches / len(patches))[1:]  # the means are gone
-    while powers.mean() > np.median(powers) and len(powers) > 2:
-        powers = powers[:-1]
-    # Chance spreads the eigenvalues, so the loop also drops some of the noise's own.
-    return max(float(powers.mean()), 0) * (1 + 0.25 * math.sqrt(patches.shape[1] / len(patches)))
+    lengths = np.arange(2, len(powers) + 1)
+    means = np.cumsum(powers)[1:] / lengths
+    flat = means[means <= (powers[(lengths - 1) // 2] + powers[lengths // 2]) / 2]
+    # Chance spreads the eigenvalues, so the longest flat tail lacks some of the noise's own.
+    return max(float(flat[-1]), 0) * (1 + 0.25 * math.sqrt(patches.shape[1] / len(patches)))
 
 
 def weak_variance(patches: Array, quantum: float = 0) -> tuple[float, Array]:
