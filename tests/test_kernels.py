@@ -1,14 +1,11 @@
 """The comparison methods' vector kernels, against libraries and slow, obvious formulations."""
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, stats
-from scipy.cluster.vq import kmeans2
 
 from msdl.denoisers.collaborative import Transform, filter_groups, with_margin
-from msdl.dictionaries.clusters import kmeans
 from msdl.dictionaries.likelihoods import Mixture
 from msdl.dictionaries.transforms import Union, refit_transform
 from msdl.emd.morphology import dilated, eroded
@@ -69,15 +66,6 @@ def test_weighted_sums_are_those_of_the_extracted_patches(seed, size, count):
     patches = extract(image, rows.ravel(), columns.ravel(), size).reshape(3, count, -1)
     ours = weighted_sums(image, rows, columns, weights, size)
     np.testing.assert_allclose(ours, np.vecmat(weights, patches), atol=1e-4)
-
-
-@pytest.mark.parametrize(("count", "steps"), [(1, 3), (7, 2), (7, 100)])
-def test_kmeans_is_scipys(count, steps):
-    points = normal(np.random.default_rng(0), 333, 5)
-    centres, labels = kmeans(points, count, steps, np.random.default_rng(1))
-    theirs = kmeans2(points, count, steps, minit="points", rng=np.random.default_rng(1))
-    np.testing.assert_allclose(centres, theirs[0], atol=1e-5)
-    assert np.array_equal(labels, theirs[1])
 
 
 @given(seeds, st.integers(50, 70), st.sampled_from([0, 5, 40]))

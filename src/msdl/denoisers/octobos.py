@@ -67,7 +67,7 @@ def learn(examples: Examples, settings: OctobosLearning, start: None = None) -> 
     transforms = np.repeat(orthonormal_dct(SIZE)[None], len(centres), axis=0)
     rounds = auto(settings, "iterations", 7 if sigma > 50 else 25)
     bound = _bounds(sigma, settings.gain)[0]
-    model = _fit(transforms, patches, labels, sigma, bound, rounds)
+    model = _fit(transforms, patches, labels.astype(np.int64), sigma, bound, rounds)
     return model | {"adaptive": np.array(sigma > 0)}
 
 

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 from scipy import ndimage
+from scipy.cluster.vq import vq
 
 from msdl.denoisers.settings import PlowDenoising
-from msdl.dictionaries.clusters import kmeans, members, nearest_centres
+from msdl.dictionaries.clusters import kmeans, members
 from msdl.patches.aggregation import Estimates, aggregate
 from msdl.patches.extraction import extract, weighted_sums
 from msdl.patches.grid import Grid
@@ -102,7 +103,7 @@ def _clusters(guide: Floats, settings: PlowDenoising) -> tuple[Array, Array]:
         rows, columns = Grid.one_in(settings.one_in).positions(guide.shape, _SIZE, band)
         for span in spans(len(rows), _BATCH):
             places = rows[span], columns[span]
-            labels[places] = nearest_centres(axes.T @ features(*places).T, centres)
+            labels[places] = vq(features(*places) @ axes, centres, check_finite=False)[0]
         moments = np.zeros((len(centres), _PIXELS + 1, _PIXELS + 1))
         for label, mine in members(labels[rows, columns]):
             patches = np.ones((len(mine), _PIXELS + 1))
