@@ -1,12 +1,10 @@
 """`bm3d` beside the fastest BM3D that we know, at equal quality, on Shen's images at sigma 25."""
 
 import os
-import subprocess
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
+import vapoursynth
 
 from benchmarks.quality import cases, shens_twelve
 from benchmarks.timing import seconds
@@ -14,20 +12,30 @@ from msdl.denoisers import pipeline
 from msdl.denoisers.recipe import Recipe
 from msdl.images.metrics import quality
 
-PYTHON = Path(".venv/bm3dcpu/bin/python")
 # Its best sigma for a true 25, and the steps and ranges that none of its quicker ones match.
 THEIR_SIGMA, THEIRS = 34, [(3, 19), (3, 12), (4, 12), (4, 10), (4, 9)]
 NAMES = "first_step", "second_step", "first_group", "second_group", "radius"
 OURS = [(3, 3, 16, 32, 19), (5, 5, 16, 32, 15), (6, 7, 16, 16, 15)]
 
 
+def _bm3dcpu(noisy, step, reach):
+    def fill(n, f):
+        frame = f.copy()
+        np.asarray(frame[0])[:] = noisy / 255
+        return frame
+
+    core, (height, width) = vapoursynth.core, noisy.shape
+    core.num_threads = 1
+    blank = core.std.BlankClip(format=vapoursynth.GRAYS, width=width, height=height, length=1)
+    clip = core.std.ModifyFrame(blank, blank, fill)
+    options = {"sigma": THEIR_SIGMA, "block_step": step, "bm_range": reach, "radius": 0}
+    basic = core.bm3dcpu.BM3D(clip, **options)
+    return 255 * np.asarray(core.bm3dcpu.BM3D(clip, ref=basic, **options).get_frame(0)[0])
+
+
 def _theirs(settings, noisy):
-    with tempfile.TemporaryDirectory() as folder:
-        source, target = Path(folder, "noisy.npy"), Path(folder, "denoised.npy")
-        np.save(source, noisy)
-        arguments = Path(__file__).with_name("bm3dcpu.py"), source, target, THEIR_SIGMA, *settings
-        spent = float(subprocess.check_output([PYTHON, *map(str, arguments)]))
-        return np.load(target), spent
+    work = partial(_bm3dcpu, noisy, *settings)
+    return work(), seconds(work)
 
 
 def _ours(settings, noisy):
@@ -47,8 +55,8 @@ def _measure(denoise, pairs):
 def against_bm3dcpu():
     """Each of our rows is held against the peer's best that it still equals or beats."""
     yield "Program", "Settings", "PSNR", "CPU (s)", "Times as fast"
-    if not (PYTHON.exists() and os.environ.get("MSDL_MIRROR")):
-        yield "Not run: it needs MSDL_MIRROR, and the peer as docs/speed.md describes", *[""] * 4
+    if not os.environ.get("MSDL_MIRROR"):
+        yield "Not run: it needs MSDL_MIRROR", *[""] * 4
         return
     pairs = list(cases(*shens_twelve(), 25))
     peers = [_measure(partial(_theirs, settings), pairs) for settings in THEIRS]

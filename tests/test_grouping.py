@@ -47,7 +47,7 @@ def test_a_large_image_keeps_only_its_last_two_guides():
         groups = [found(first, search) for search in searches]
     with shared.plane():
         again = [found(second, search) for search in searches]
-    assert list(map(np.array_equal, groups, again)) == [False, True, True]
+    assert list(map(np.array_equal, groups, again, strict=True)) == [False, True, True]
 
 
 @pytest.mark.parametrize("method", ["bm3d", "hybrid"])

@@ -83,7 +83,7 @@ class Denoiser:
     takes_margin: bool = False  # the others lose detail in proportion to the sigma assumed
 
     @classmethod
-    def of(cls, recipe: Recipe, start: dict[str, Array] | None, strength: float = 1) -> "Denoiser":
+    def of(cls, recipe: Recipe, start: dict[str, Array] | None, strength: float = 1) -> Denoiser:
         if amount("strength", strength) > _STRONGEST:
             raise InputError(f"strength is a factor of at most {_STRONGEST}; got {strength:g}")
 

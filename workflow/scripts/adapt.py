@@ -16,4 +16,7 @@ def adapted(image, *decomposed):
 with job(snakemake) as params:
     work, given = params["function"], snakemake.input
     start = Model.load(given.start[0]).arrays if given.start else None
-    write_folder(snakemake.output[0], map(adapted, *map(read_folder, [given.images, *given.modes])))
+    write_folder(
+        snakemake.output[0],
+        map(adapted, *map(read_folder, [given.images, *given.modes]), strict=True),
+    )

@@ -17,4 +17,6 @@ def denoised(noisy, dictionary):
 with job(snakemake) as params:
     work, given = params["function"], snakemake.input
     dictionaries = cycle(read_folder(given.dictionary[0]) if given.dictionary else [Item(None, {})])
-    write_folder(snakemake.output[0], map(denoised, read_folder(given.noisy), dictionaries))
+    write_folder(
+        snakemake.output[0], map(denoised, read_folder(given.noisy), dictionaries, strict=False)
+    )

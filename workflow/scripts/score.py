@@ -44,7 +44,9 @@ with job(snakemake) as params:
     given = snakemake.input
     metrics = {name: load_own(function) for name, function, _ in params["metrics"]}
     images = read_folder(given.clean), read_folder(given.denoised)
-    write_rows(snakemake.output[0], list(map(scored, *images, params["labels"]["variants"])))
+    write_rows(
+        snakemake.output[0], list(map(scored, *images, params["labels"]["variants"], strict=True))
+    )
     for path in snakemake.output[1:]:
         firsts = [
             next(read_folder(folder)) for folder in (given.clean, given.noisy, given.denoised)

@@ -80,7 +80,7 @@ def _by_image(criterion: Criterion, table: pd.DataFrame) -> pd.DataFrame | None:
     """None if an arm has no measurements."""
     keys = [*filter(None, [criterion.free]), *criterion.each, "image"]
 
-    def arm(selection: Selection) -> "pd.Series[float]":
+    def arm(selection: Selection) -> pd.Series[float]:
         rows = table
         for column, wanted in (criterion.where | selection).items():
             rows = rows[rows[column].isin(np.ravel(wanted))]
@@ -103,7 +103,7 @@ def _by_image(criterion: Criterion, table: pd.DataFrame) -> pd.DataFrame | None:
     return pd.concat(parts, ignore_index=True)
 
 
-def _bounds(criterion: Criterion, values: "pd.Series[float]") -> "pd.Series[float]":
+def _bounds(criterion: Criterion, values: pd.Series[float]) -> pd.Series[float]:
     if criterion.rule == "never":
         return pd.Series([values.mean(), values.min(), values.max()], _BOUNDS)
     mean, half = interval(values.map(np.log) if criterion.ratio else values)

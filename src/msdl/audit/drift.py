@@ -24,7 +24,7 @@ _KEYS = [
 ]
 
 
-def _tolerance(table: pd.DataFrame, column: str) -> "pd.Series[float]":
+def _tolerance(table: pd.DataFrame, column: str) -> pd.Series[float]:
     similarity = (
         table.get("metric", pd.Series(column, table.index)).astype(str).str.contains("ssim")
     )

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 
-def interval(values: "pd.Series[float]") -> tuple[float, float]:
+def interval(values: pd.Series[float]) -> tuple[float, float]:
     """Mean and 95% half-width (Student's t) of values indexed by image, and perhaps by seed.
 
     Seeds of one image are not independent evidence about images, so the interval is over the

@@ -15,7 +15,7 @@ def _plain(name: str) -> str:
     return re.sub(r"[-_\s]|\(db\)$|^0+", "", name.casefold())
 
 
-def _named(names: "pd.Series[str]", wanted: str) -> "pd.Series[bool]":
+def _named(names: pd.Series[str], wanted: str) -> pd.Series[bool]:
     """Exactly, if any is."""
     exact = names == wanted
     return exact if exact.any() else names.map(_plain) == _plain(wanted)

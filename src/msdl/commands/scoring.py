@@ -53,7 +53,7 @@ class Reference:
         )
         result = result.clip(min(clean.min(), 0), max(clean.max(), self.white))
         self.squared_error += np.sum(np.subtract(clean, result, dtype=float) ** 2, where=valid)
-        self.count += valid.sum()
+        self.count += int(valid.sum())
         # SSIM's windows cannot step over missing pixels.
         ssim = quality(clean, result, self.white)["ssim"] if valid.all() else np.nan
         self.similarity += ssim * valid.size

@@ -26,7 +26,7 @@ class Transform(NamedTuple):
     inverse: Floats
 
     @classmethod
-    def of(cls, matrix: Array) -> "Transform":
+    def of(cls, matrix: Array) -> Transform:
         return cls(*(padded(floats(m.T), _SIDE) for m in (matrix, np.linalg.inv(matrix))))
 
 

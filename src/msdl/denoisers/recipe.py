@@ -45,7 +45,7 @@ class Recipe:
     settings: dict[str, Strict]  # by stage
 
     @classmethod
-    def of(cls, name: str, chosen: Mapping[str, Any] | None = None, prefix: str = "") -> "Recipe":
+    def of(cls, name: str, chosen: Mapping[str, Any] | None = None, prefix: str = "") -> Recipe:
         method = find_method(name)
         classes = setting_classes(method)
         values: dict[str, dict[str, Any]] = {stage: {} for stage in classes}

@@ -144,7 +144,7 @@ class TreeModel(Strict):
             raise ValueError(f"branching has {levels} level(s), so node_atoms needs as many")
         if self.patch_size % halves or self.patch_size < 2 * halves:
             raise ValueError(f"patch_size {self.patch_size} cannot be halved {levels - 1} times")
-        size = sum(map(mul, accumulate(self.branching, mul), self.node_atoms))
+        size = sum(map(mul, accumulate(self.branching, mul), self.node_atoms, strict=True))
         if size > MAX_ATOMS:
             raise ValueError(
                 f"branching and node_atoms make {size} atoms; the limit is {MAX_ATOMS}"

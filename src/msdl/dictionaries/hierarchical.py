@@ -22,7 +22,7 @@ class Layout:
     cells: Ints  # rows of (row, column)
 
     @classmethod
-    def random(cls, tree: Tree, size: int, random: np.random.Generator) -> "Layout":
+    def random(cls, tree: Tree, size: int, random: np.random.Generator) -> Layout:
         """Embed each node in a random quadrant of its parent's cell, each equally often."""
         depth = int(tree.levels.max())
         if size % 2**depth or size >> depth < 2:

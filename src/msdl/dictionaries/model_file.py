@@ -39,7 +39,7 @@ class Model:
         write_arrays(path, self.arrays | {"header": np.array(json.dumps(header))})
 
     @classmethod
-    def load(cls, path: str | Path) -> "Model":
+    def load(cls, path: str | Path) -> Model:
         try:
             arrays = read_arrays(path)
             header = json.loads(str(arrays.pop("header")))

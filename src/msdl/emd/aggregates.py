@@ -31,7 +31,7 @@ class Aggregates(NamedTuple):
     rough: Floats
 
     @classmethod
-    def of(cls, image: Floats, weights: Array, tonal: float | Floats) -> "Aggregates":
+    def of(cls, image: Floats, weights: Array, tonal: float | Floats) -> Aggregates:
         height, width = -(-np.array(image.shape) // TILE)
         filled = np.full((height * TILE, width * TILE), np.inf, np.float32)
         filled[: image.shape[0], : image.shape[1]] = image

@@ -100,7 +100,7 @@ class Stack(NamedTuple):
     axes: tuple[int, ...] = ()  # the lengths of those that count planes
 
     @classmethod
-    def of(cls, picture: Picture) -> "Stack":
+    def of(cls, picture: Picture) -> Stack:
         return cls([picture], lambda _: picture)
 
 

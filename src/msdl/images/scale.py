@@ -17,7 +17,7 @@ class Scale(NamedTuple):
     span: float
 
     @classmethod
-    def infer(cls, image: Array, sigma: float) -> "Scale":
+    def infer(cls, image: Array, sigma: float) -> Scale:
         """Take the usual range that the values fit, give or take noise, and fill a quarter of.
 
         Failing that, stretch the values themselves. Either way one picture gets one scale,
@@ -31,7 +31,7 @@ class Scale(NamedTuple):
                 return cls(0, white)
         return cls(low, high - low or 1)
 
-    def for_denoising(self, plane: Array, sigma: float, stated: bool) -> "Scale":
+    def for_denoising(self, plane: Array, sigma: float, stated: bool) -> Scale:
         """Keep a stated or usual range if it puts sigma among the levels that methods are made for.
 
         Otherwise the range says nothing: one star can set it. Give the image's typical block the

@@ -3,7 +3,7 @@
 import json
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -123,7 +123,7 @@ def _check_complete(file: TiffFile, planes: int) -> None:
         raise InputError(f"damaged or cut short after {planes} plane(s)")
 
 
-def _axes(series: list[TiffPageSeries], planes: int) -> tuple[int, ...]:
+def _axes(series: Sequence[TiffPageSeries], planes: int) -> tuple[int, ...]:
     if len(series) == 1:
         axes = series[0].shape[: series[0].ndim - series[0].keyframe.ndim]
         if math.prod(axes) == planes:

@@ -28,7 +28,7 @@ class Noise:
     margin: float = 1
 
     @classmethod
-    def white(cls, sigma: float, colours: Array, missing: Array) -> "Noise":
+    def white(cls, sigma: float, colours: Array, missing: Array) -> Noise:
         """White Gaussian noise of a known sigma, in the channels that can hold any."""
         live = varied_channels(colours, missing) if sigma else []
         responses = dict.fromkeys(live, Response.even(sigma))

@@ -18,7 +18,7 @@ class Response(NamedTuple):
     shot: bool = False  # whether the variance would change with brightness even without clipping
 
     @classmethod
-    def even(cls, sigma: float) -> "Response":
+    def even(cls, sigma: float) -> Response:
         return cls(np.zeros(1), np.array([sigma], float), np.zeros(1), sigma)
 
     def sigma_at(self, values: Array) -> Array:

@@ -18,11 +18,11 @@ class Grid:
     column_phase: int = 0
 
     @classmethod
-    def square(cls, step: int, phase: int = 0) -> "Grid":
+    def square(cls, step: int, phase: int = 0) -> Grid:
         return cls(step, step, 0, phase, phase)
 
     @classmethod
-    def one_in(cls, period: int, phase: int = 0) -> "Grid":
+    def one_in(cls, period: int, phase: int = 0) -> Grid:
         """One patch in `period`, on diagonals: they lose less than a square grid as sparse."""
         return cls(1, period, {5: 2, 7: 2, 8: 3, 10: 3, 11: 3, 13: 5}.get(period, 1), 0, phase)
 

@@ -50,7 +50,7 @@ def markdown_table(header: list[str], rows: list[list[str]], labels: int = 1) ->
 class Table:
     caption: str
     values: pd.DataFrame  # its index holds the row labels
-    decimals: "int | pd.Series[int]" = 2  # for the table, or for each row
+    decimals: int | pd.Series[int] = 2  # for the table, or for each row
     bold: pd.DataFrame | None = None
 
     @property

@@ -18,7 +18,7 @@ _SOURCES = (
 )
 
 
-def _span(values: "pd.Series[float]") -> str:
+def _span(values: pd.Series[float]) -> str:
     return f"{values.min():+.2f} to {values.max():+.2f} dB"
 
 

@@ -50,7 +50,7 @@ def _labelled(cells: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
     methods, variants = firsts["method"], firsts["variant"]
     labels = pd.Series([_label(row, swept) for _, row in firsts.iterrows()], firsts.index)
     labels = labels.mask(labels.duplicated(keep=False), methods + " " + variants)  # as 1 and 1.0
-    entries = list(map(_entry, methods, variants))
+    entries = list(map(_entry, methods, variants, strict=True))
     cells = cells.merge(firsts[["method", "variant"]].assign(label=labels, entry=entries))
     oracles = cells.groupby("label")["oracle"].transform("any")
     return cells.assign(label=cells["label"].mask(oracles, cells["label"] + ", oracle"))
@@ -72,7 +72,7 @@ class SweepResults:
         provenance: str | Path,
         samples: Sequence[str],
         groups: list[dict[str, Any]],
-    ) -> "SweepResults":
+    ) -> SweepResults:
         cells = read_csv(scores)
         names = list(cells.columns)
         swept = {name: f"{name}=" for name in names[len(IDENTITY) : names.index("psnr")]}

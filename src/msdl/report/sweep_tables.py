@@ -20,7 +20,7 @@ def _table(results: SweepResults, what: str, means: dict[str, pd.DataFrame], axi
     return Table(caption, pd.concat(shown, names=["metric"]), pd.Series(places), pd.concat(bold))
 
 
-def _mean(values: "pd.Series[float]") -> float:
+def _mean(values: pd.Series[float]) -> float:
     return float(values.mean(skipna=False))
 
 
@@ -43,7 +43,7 @@ def by_set(results: SweepResults) -> Table:
 def by_image(results: SweepResults) -> Table:
     cells = pd.concat(part for _, part in results.conditions(results.cells))
     cells = cells[cells["label"].isin(results.leading)]
-    cells = cells.assign(noise=list(map(level_name, cells["noise"], cells["sigma"])))
+    cells = cells.assign(noise=list(map(level_name, cells["noise"], cells["sigma"], strict=True)))
     rows = pd.MultiIndex.from_frame(cells[["noise", "image"]].drop_duplicates())
     means = {}
     for metric in ("psnr", "ssim", *results.metrics):

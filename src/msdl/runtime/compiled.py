@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import NullCache
@@ -20,8 +20,6 @@ from platformdirs import user_cache_path
 from msdl.runtime import simd
 from msdl.runtime.atomic import atomic
 from msdl.runtime.fingerprint import digest, fingerprint
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Cache(NullCache):
@@ -53,18 +51,18 @@ class _Cache(NullCache):
                 partial.write_bytes(digest(compiled).encode() + compiled)
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     flags = {"contract", "reassoc", "nsz", "arcp"}
     jitted: Any = numba.njit(nogil=True, fastmath=flags, error_model="numpy", **options)(function)
     jitted._cache = _Cache(function)
     return cast(Function, jitted)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` on first use; it runs without the GIL."""
     return _compile(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper that is always inlined into the kernels that call it."""
     return _compile(function, forceinline=True)

@@ -50,12 +50,11 @@ def _canonical(node: Any, message: bool = False) -> str:
     value = node.value if isinstance(node, ast.Constant) else None
     if message and (isinstance(node, ast.JoinedStr) or isinstance(value, str)):
         return ""
-    if isinstance(node, ast.JoinedStr):  # some versions pad its parts with empty strings
-        return f"f({_canonical([v for v in node.values if getattr(v, 'value', 0) != ''])})"
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return ""
     message |= isinstance(node, ast.Raise) or getattr(node, "arg", "") == "description"
-    fields = ((name, _canonical(field, message)) for name, field in ast.iter_fields(node))
+    given = (item for item in ast.iter_fields(node) if item != ("is_lazy", 0))  # from 3.15
+    fields = ((name, _canonical(field, message)) for name, field in given)
     return f"{type(node).__name__}({' '.join(f'{name}={text}' for name, text in fields if text)})"
 
 
@@ -83,6 +82,8 @@ def _statements(path: Path, source: bytes) -> list[tuple[str, ast.stmt]]:
                 pure = _PURE.issuperset(map(_name_of, node.decorator_list))
                 bound.append((node.name * pure, node))
             case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
+                bound.append((name, node))
+            case ast.TypeAlias(ast.Name(name)):
                 bound.append((name, node))
             case ast.If(test=ast.Name("TYPE_CHECKING"), orelse=[]):
                 pass

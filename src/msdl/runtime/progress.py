@@ -9,9 +9,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import accumulate
 from threading import get_ident
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
 class _Job:
@@ -56,7 +53,7 @@ def reporting_to(listener: Callable[[float], object]) -> Iterator[None]:
         _job.reset(token)
 
 
-def steps(items: Iterable[Item], weights: Iterable[float] | None = None) -> Iterator[Item]:
+def steps[Item](items: Iterable[Item], weights: Iterable[float] | None = None) -> Iterator[Item]:
     """Yield the items, dividing what is left of the caller's share equally or by `weights`.
 
     Items that have neither a length nor weights are all read first, to count them.

@@ -8,14 +8,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from msdl.runtime.progress import steps
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def thread_count() -> int:
@@ -31,7 +28,9 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
     return limits
 
 
-def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def ordered_map[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Like `map`, on several threads. Each item is one of the caller's `steps`."""
     pieces = list(items)
     threads = min(thread_count(), len(pieces))
@@ -41,7 +40,7 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
             yield result
 
 
-def for_each(work: Callable[[Item], object], items: Iterable[Item]) -> None:
+def for_each[Item](work: Callable[[Item], object], items: Iterable[Item]) -> None:
     """For pieces that write to separate parts of an array."""
     list(ordered_map(work, items))
 

@@ -1,6 +1,6 @@
 """Typed settings that refuse unknown keys, and one-line reports of what is wrong with them."""
 
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -29,9 +29,6 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True, defer_build=True)
 
 
-Model = TypeVar("Model", bound=Strict)
-
-
 def _keys_at(model: Any, path: list[str]) -> list[str]:
     for key in path:
         kind = model.model_fields[key].annotation
@@ -41,7 +38,7 @@ def _keys_at(model: Any, path: list[str]) -> list[str]:
     return list(model.model_fields)
 
 
-def validate(model: type[Model], values: Any, prefix: str = "") -> Model:
+def validate[Model: Strict](model: type[Model], values: Any, prefix: str = "") -> Model:
     """Build `model`, or raise an InputError that gives the first bad key's full name."""
     try:
         return model.model_validate(values)

@@ -15,7 +15,7 @@ class Codes(NamedTuple):
     values: Floats
 
     @classmethod
-    def join(cls, parts: "list[Codes]") -> "Codes":
+    def join(cls, parts: list[Codes]) -> Codes:
         counts = np.concatenate([[0], *(part.counts() for part in parts)])
         atoms = np.concatenate([part.atoms for part in parts])
         return cls(np.cumsum(counts), atoms, np.concatenate([part.values for part in parts]))
@@ -27,7 +27,7 @@ class Codes(NamedTuple):
         """The signal that each coefficient belongs to."""
         return np.repeat(np.arange(len(self.starts) - 1), self.counts())
 
-    def placed(self, present: Ints, count: int) -> "Codes":
+    def placed(self, present: Ints, count: int) -> Codes:
         """Make these the codes of signals `present`, among `count` whose other codes are empty."""
         counts = np.zeros(count + 1, np.int64)
         counts[present + 1] = self.counts()

@@ -92,7 +92,7 @@ def omp(
     max_atoms: int | None = None,
     max_error: float | None = None,
     order_recursive: bool = False,
-) -> "csr_array":
+) -> csr_array:
     """Code each row of `signals` over the rows of `atoms`, so that `codes @ atoms` fits it.
 
     Coding stops at `max_atoms` atoms, or once the squared error is at most `max_error`; give

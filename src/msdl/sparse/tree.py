@@ -37,7 +37,7 @@ class Tree:
     @classmethod
     def balanced(
         cls, branching: Sequence[int], node_atoms: Sequence[int], decay: float = 1
-    ) -> "Tree":
+    ) -> Tree:
         """Level k has `branching[k]` nodes under each parent, of `node_atoms[k]` atoms each.
 
         A group is a node with all its descendants, and at level k it weighs `decay ** k`.
@@ -88,7 +88,7 @@ class Tree:
             for (first, end), weight in zip(self.groups, self.weights, strict=True)
         ]
 
-    def flattened(self) -> "Tree":
+    def flattened(self) -> Tree:
         """The same atoms under the l1 norm."""
         slots = np.arange(len(self.levels))
         groups = np.stack([slots, slots + 1], axis=1)

@@ -39,7 +39,7 @@ def tree_code(
     *,
     tolerance: float = 1e-3,
     max_steps: int = 10_000,
-) -> "csr_array":
+) -> csr_array:
     """Code each row x of `signals`: minimise |x - a @ atoms|^2 / 2 + weight * tree.norm(a).
 
     The rows of `atoms` are in the tree's order, and are used at the norms that they have.
@@ -59,7 +59,7 @@ def tree_code(
     level = scaled_number(amount("weight", weight, zero=False), signal_exponent + atom_exponent)
     limits = amount("tolerance", tolerance), whole("max_steps", max_steps, 1)
 
-    def code_span(span: slice) -> tuple["csr_array", int]:
+    def code_span(span: slice) -> tuple[csr_array, int]:
         codes, unproven = solver.solve(batch[span], level, *limits)
         return csr_array(codes), unproven
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -13,8 +13,6 @@ from msdl.runtime.errors import InputError
 from msdl.runtime.validation import Count, Natural, Positive, Strict, validate
 from msdl.study.as_typed import parse_yaml, read_yaml, typed
 from msdl.study.columns import OWN_COLUMNS
-
-Item = TypeVar("Item")
 
 
 def as_list(value: Any) -> list[Any]:
@@ -75,10 +73,10 @@ def _not_reserved(study: str) -> str:
     return study
 
 
-Several = Annotated[
+type Several[Item] = Annotated[
     list[Item], BeforeValidator(as_list), AfterValidator(lambda items: list(dict.fromkeys(items)))
 ]
-Some = Annotated[Several[Item], Field(min_length=1)]
+type Some[Item] = Annotated[Several[Item], Field(min_length=1)]
 Name = Annotated[str, Field(coerce_numbers_to_str=True, min_length=1)]
 MethodName = Annotated[str, AfterValidator(lambda name: find_method(name).name)]
 Settings = Annotated[dict[str, Any], AfterValidator(_typed_settings)]

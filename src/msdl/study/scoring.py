@@ -31,13 +31,13 @@ def scores(clean: Array, result: Array, metrics: Metrics) -> dict[str, float]:
 def halved_scores(clean: Array, result: Array) -> dict[str, float]:
     """After averaging 2x2 blocks, as Wang's ssim.m does to an image of 512 pixels a side."""
     height, width = np.array(clean.shape) // 2
-    pair = (
+    clean, result = (
         image[: 2 * height, : 2 * width].reshape(height, 2, width, 2).mean(axis=(1, 3))
         for image in (clean, result.clip(0, 255))
     )
     if min(height, width) < 11:  # SSIM's window
         return {"psnr_halved": np.nan, "ssim_halved": np.nan}
-    return {f"{name}_halved": value for name, value in quality(*pair).items()}
+    return {f"{name}_halved": value for name, value in quality(clean, result).items()}
 
 
 def sample(clean: Array, noisy: Array, result: Array, metrics: Metrics) -> Arrays:

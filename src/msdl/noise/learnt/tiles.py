@@ -115,7 +115,7 @@ def describe(tiles: Floats) -> tuple[Floats, float]:
     by_plane = np.dstack([own, *agreements, equal, np.ones_like(equal)])
     brightness = (means[:, 0] - np.median(means[:, 0])) / unit
     span = np.ptp(brightness) + 1
-    shared = [brightness / span, np.full(count, np.log(min(span, 1000)) / 3)]
-    shared.append(np.full(count, np.log(min(count, 36)) / 3))
+    overall = [brightness / span, np.full(count, np.log(min(span, 1000)) / 3)]
+    overall.append(np.full(count, np.log(min(count, 36)) / 3))
     padded = np.pad(by_plane, ((0, 0), (0, 3 - planes), (0, 0))).reshape(count, -1)
-    return floats(np.column_stack([padded, *shared])), unit
+    return floats(np.column_stack([padded, *overall])), unit
