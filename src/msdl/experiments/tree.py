@@ -106,8 +106,8 @@ def evidence(
         nodes, tree, codes = _split_and_code(patches, model, sigma, settings)
         tiles, split, active = patches.reshape(-1, size, size), _is_split(nodes), codes != 0
         down, across = (np.square(np.diff(tiles, axis=axis)).mean(axis=(1, 2)) for axis in (1, 2))
-        variance: Floats = patches.var(axis=1)
-        details = {"gradient": down + across, "across": across, "variance": variance}
+        details: Arrays = {"gradient": down + across, "across": across}
+        details["variance"] = patches.var(axis=1)
         mixed = split.any() and not split.all()
         orphans = (active[:, a:b].any(axis=1) & ~active[:, a] for a, b in tree.groups)
         yield (

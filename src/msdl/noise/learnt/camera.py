@@ -115,7 +115,8 @@ def with_blurred_noise(scene: Floats, random: Generator) -> list[Floats]:
     """Gaussian noise with a smooth spectrum, as from film, a scanner or an interpolation."""
     strengths = _strengths(scene, between(random, 1.5, 50) / 255, random)
     width, white = between(random, 0.4, 2), random.choice([0, between(random, 0.03, 1)])
-    saturation, blotches = random.choice([1, random.random() ** 2]), max(random.uniform(-1, 1), 0)
+    saturation = float(random.choice([1, random.random() ** 2]))
+    blotches = max(random.uniform(-1, 1), 0)
     blotch_width = between(random, 1.5, 5)
 
     def smooth(width: float) -> Floats:

@@ -42,7 +42,7 @@ def _clean(photos: Sequence[Floats], random: Generator) -> _Pair:
 
 
 def _noisy(photos: Sequence[Floats], random: Generator) -> _Pair:
-    source = random.choice(["camera", "white", "blurred"], p=[0.42, 0.38, 0.2])
+    source = str(random.choice(["camera", "white", "blurred"], p=[0.42, 0.38, 0.2]))
     side = int(_SIDE * scenes.between(random, 0.45, 1.5)) if random.random() < 0.12 else _SIDE
     choice = 0.5 if source == "camera" else random.random()
     if drawn := choice < 0.12:
