@@ -1,5 +1,7 @@
 """`msdl.sparse` as users call it, and its atoms in `msdl.denoise`."""
 
+import inspect
+
 import numpy as np
 import pytest
 from scipy import fft
@@ -207,3 +209,8 @@ def test_matrices_that_are_no_dictionary_are_refused(photo, atoms, method, messa
 def test_a_model_without_one_matrix_of_atoms_says_so(method):
     with pytest.raises(InputError, match="no single matrix"):
         _ = Model.load(METHODS[method].shipped_model).atoms
+
+
+@pytest.mark.parametrize("coder", [omp, tree_code])
+def test_a_coders_signature_can_be_read(coder):
+    assert list(inspect.signature(coder).parameters)[:2] == ["signals", "atoms"]

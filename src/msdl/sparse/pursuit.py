@@ -1,5 +1,7 @@
 """Batch orthogonal matching pursuit (Rubinstein et al. 2008), plain or order-recursive."""
 
+from __future__ import annotations  # `inspect.signature` would look for the unloaded csr_array
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 

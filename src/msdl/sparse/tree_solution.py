@@ -1,5 +1,7 @@
 """Shen et al.'s Eq. 4, solved for each signal until a duality gap proves the tolerance."""
 
+from __future__ import annotations  # `inspect.signature` would look for the unloaded csr_array
+
 import warnings
 from typing import TYPE_CHECKING
 
