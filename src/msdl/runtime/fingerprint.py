@@ -81,9 +81,11 @@ def _statements(path: Path, source: bytes) -> list[tuple[str, ast.stmt]]:
             case ast.FunctionDef() | ast.ClassDef():
                 pure = _PURE.issuperset(map(_name_of, node.decorator_list))
                 bound.append((node.name * pure, node))
-            case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
-                bound.append((name, node))
-            case ast.TypeAlias(ast.Name(name)):
+            case (
+                ast.Assign([ast.Name(name)])
+                | ast.AnnAssign(ast.Name(name))
+                | ast.TypeAlias(ast.Name(name))
+            ):
                 bound.append((name, node))
             case ast.If(test=ast.Name("TYPE_CHECKING"), orelse=[]):
                 pass
