@@ -1,6 +1,8 @@
 """The `msdl` command's arguments. It imports nothing heavy, so that `--help` answers at once."""
 
 import argparse
+import atexit
+import gc
 import pkgutil
 import sys
 from pathlib import Path
@@ -101,6 +103,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> int:
     """Exit with 0 if all went well, 1 if some input failed, and 2 on a malformed command."""
+    # Importing makes many objects and no garbage, and the exit frees them all.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     arguments = vars(_parser().parse_args(argv))
     if "settings" in arguments:
         arguments["settings"] = dict(arguments["settings"])

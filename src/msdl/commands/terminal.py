@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from numba.core import event
@@ -16,6 +17,7 @@ from msdl.runtime.progress import reporting_to
 _events: Any = event
 _TIMES = "{elapsed} elapsed, {remaining} left"
 _MOMENT, _REDRAW, _LOG_INTERVAL = 0.5, 0.2, 10  # seconds
+tqdm.set_lock(RLock())  # its own lock spans processes, and starts one
 
 
 class _Compiling(_events.Listener):  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """Image quality."""
 
 import numpy as np
-from skimage.metrics import structural_similarity
+from skimage import metrics  # which loads a function, and SciPy, at its first use
 
 from msdl.runtime.arrays import Array
 
@@ -11,7 +11,7 @@ def quality(clean: Array, estimate: Array, data_range: float = 255) -> dict[str,
     clean, estimate = clean.astype(float), estimate.astype(float)
     with np.errstate(divide="ignore"):
         psnr = 10 * np.log10(data_range**2 / np.mean((clean - estimate) ** 2))
-    ssim = structural_similarity(
+    ssim = metrics.structural_similarity(
         clean,
         estimate,
         data_range=data_range,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from msdl.runtime.arrays import Floats, Ints
-from msdl.runtime.compiled import inlined
+from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.simd import (
     LANES,
     bits,
@@ -25,7 +25,7 @@ _SLACK = 8  # candidates beyond the wanted number that are cheaper to rank than 
 Workspace = tuple[Floats, Ints, Ints, Ints]
 
 
-@inlined
+@kernel
 def workspace(length: int) -> Workspace:
     words, starts = np.zeros((2, length // _WORD + 1), np.int64)
     return np.empty(length + _WORD, np.float32), np.empty(length, np.int64), words, starts

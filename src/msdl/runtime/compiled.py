@@ -14,6 +14,7 @@ from typing import Any, cast
 import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps, loads
 from platformdirs import user_cache_path
 
@@ -37,7 +38,8 @@ class _Cache(NullCache):
         return Path(root, "kernels", f"{self.name}-{key[:24]}.nbc")
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        # Not `refresh()`, which imports all that only compiling needs, SciPy included.
+        rtsys.initialize(target_context)
         with suppress(OSError):
             stored = self._path(sig, target_context.codegen()).read_bytes()
             if stored[:64] == digest(stored[64:]).encode():
@@ -64,5 +66,8 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
-    """Compile a helper that is always inlined into the kernels that call it."""
-    return _compile(function, forceinline=True)
+    """Compile a helper that is always inlined into the kernels that call it.
+
+    It cannot make arrays: it counts no references, which would cost more than a short loop.
+    """
+    return _compile(function, forceinline=True, _nrt=False)

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from msdl.runtime.errors import InputError
 
 PACKAGE = Path(__file__).resolve().parents[1]
+_THIS_FILE = PACKAGE / "runtime" / "fingerprint.py"
 WHOLE = "*"
 # Any other decorator may register what it decorates, which then acts without being named.
 _PURE = {"cache", "contextmanager", "dataclass", "inlined", "kernel"}
@@ -96,7 +97,15 @@ def _statements(path: Path, source: bytes) -> list[tuple[str, ast.stmt]]:
 
 @cache
 def _summary(statement: ast.stmt) -> tuple[str, list[ast.AST]]:
-    return _canonical(statement), list(ast.walk(statement))
+    """Its text, and the nodes through which it may reach other code."""
+    reaching = ast.Name | ast.Import | ast.ImportFrom | ast.BinOp | ast.Call
+    return _canonical(statement), [n for n in ast.walk(statement) if isinstance(n, reaching)]
+
+
+@cache
+def _in_package(path: Path) -> bool:
+    """Cached, since every kernel's walk asks this hundreds of times at start-up."""
+    return path.is_relative_to(PACKAGE)
 
 
 def _executed(module: str, folder: Path) -> list[Path]:
@@ -107,6 +116,19 @@ def _executed(module: str, folder: Path) -> list[Path]:
         files += sorted(folder.glob(f"{part}.*so"))
         folder /= part
     return [file for file in files if file.is_file()]
+
+
+@cache
+def _our_places(module: str, name: str) -> list[Place]:
+    return list(_places(module, name, PACKAGE.parent))
+
+
+def _places(module: str, name: str, folder: Path) -> Iterator[Place]:
+    """What `from module import name` reaches in `folder`."""
+    inside = folder.joinpath(*module.split("."))
+    for file in [*_executed(module, folder), *files_under(inside / "__init__.py")]:
+        yield file, name if inside in (file.parent, file.with_suffix("")) else ""
+    yield from ((file, WHOLE) for file in _executed(name, inside) if name != WHOLE)
 
 
 @cache
@@ -159,8 +181,8 @@ class _Walk:
         self.unknown: list[str] = []
 
     def visit(self, path: Path, name: str) -> None:
-        name = name if path.is_relative_to(PACKAGE) else WHOLE
-        if (path, name) in self.seen or path == PACKAGE / "runtime" / "fingerprint.py":
+        name = name if _in_package(path) else WHOLE
+        if (path, name) in self.seen or path == _THIS_FILE:
             return
         self.seen.add((path, name))
         if path.suffix != ".py":
@@ -182,7 +204,7 @@ class _Walk:
         self.texts[path] = path.name + checksum
 
     def _uses(self, path: Path, nodes: list[ast.AST], names: set[str]) -> Iterator[Place]:
-        ours = path.is_relative_to(PACKAGE)
+        ours = _in_package(path)
         for node in nodes:
             match node:
                 case ast.Name(name) if name in names:
@@ -203,22 +225,17 @@ class _Walk:
                     elif _name_of(node) in _IMPORTERS:  # the registry's methods, beside the caller
                         yield from ((file, WHOLE) for file in sorted(path.parent.glob("*.py")))
 
-    def _imported(self, path: Path, module: str, name: str, level: int = 0) -> Iterator[Place]:
+    def _imported(self, path: Path, module: str, name: str, level: int = 0) -> Iterable[Place]:
         top = module.partition(".")[0]
-        if level or top == "msdl":
-            folders = [path.parents[level - 1] if level else PACKAGE.parent]
-        elif path.is_relative_to(PACKAGE) or not self.folders:
-            return
-        else:
-            folders = (
-                [f for f in self.folders if _executed(f"{module}.{name}", f)] or _home(top) or []
-            )
-            self.unknown += [module] * (not folders and _home(top) is None)
-        for folder in folders:
-            inside = folder.joinpath(*module.split("."))
-            for file in [*_executed(module, folder), *files_under(inside / "__init__.py")]:
-                yield file, name if inside in (file.parent, file.with_suffix("")) else ""
-            yield from ((file, WHOLE) for file in _executed(name, inside) if name != WHOLE)
+        if level:
+            return _places(module, name, path.parents[level - 1])
+        if top == "msdl":
+            return _our_places(module, name)
+        if _in_package(path) or not self.folders:
+            return []
+        folders = [f for f in self.folders if _executed(f"{module}.{name}", f)] or _home(top) or []
+        self.unknown += [module] * (not folders and _home(top) is None)
+        return [place for folder in folders for place in _places(module, name, folder)]
 
 
 def fingerprint(
