@@ -15,7 +15,7 @@ from msdl.dictionaries.dct import overcomplete_dct
 from msdl.dictionaries.likelihoods import Mixture
 from msdl.dictionaries.mixture import symmetric
 from msdl.dictionaries.model_file import Model
-from msdl.emd.bilateral import apply_system, bilateral_weights, framed
+from msdl.emd.bilateral import add_roughness, bilateral_weights, framed
 from msdl.emd.envelopes import EnvelopeSolver, extrema
 from msdl.patches.extraction import sample
 from msdl.patches.grid import Grid
@@ -118,7 +118,7 @@ def against_hardware():
     mixture = Mixture(prior["shares"], symmetric(prior["covariances"]), SIGMA**2)
     places = Grid.square(3).positions(image.shape, 8, slice(0, 505))
     weights, pair = bilateral_weights(image, 11, SIGMA), framed(np.array([image, image]))
-    operator = partial(apply_system, weights, 512, pair, 0.8, pair, pair.copy())
+    operator = partial(add_roughness, weights, 512, 0.8, pair, pair.copy())
 
     yield "Kernel", "Rate", "Limit", "Unit", "Share"
     for name, work, operations in (

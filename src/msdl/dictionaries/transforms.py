@@ -9,6 +9,7 @@ from msdl.runtime.simd import (
     Vector,
     absolute,
     bits,
+    count,
     lane_numbers,
     largest,
     load,
@@ -26,6 +27,7 @@ _PIXELS = SIZE * SIZE
 _MAX_SPARSITY = 54
 _RELABELLINGS = 3
 _CONDITIONING = 0.031  # lambda_0
+_HUGE = 1e30
 _BATCH = 512  # keeps a batch's coefficients in cache
 
 
@@ -38,13 +40,28 @@ def _dropped(coefficients: Vector, sparsity: int) -> Vector:
     return rest
 
 
+@inlined
+def _support(magnitudes: Vector, sparsity: int, levels: Floats, n: int) -> int:
+    """A bit for each value that H_s keeps. The level that parted them last time often still does."""
+    above = magnitudes > levels[n]
+    lacking = sparsity - count(above)
+    if lacking:
+        start = where(above, 0, magnitudes) if lacking > 0 else magnitudes
+        rest = _dropped(start, lacking if lacking > 0 else sparsity)
+        above = rest < magnitudes
+        levels[n] = (largest(rest) - largest(where(above, 0 - magnitudes, -_HUGE))) / 2
+    return int(bits(above))
+
+
 @kernel
-def _codes_by_patches(coefficients: Floats, patches: Floats, sparsities: Ints) -> Floats:
+def _codes_by_patches(
+    coefficients: Floats, patches: Floats, sparsities: Ints, levels: Floats
+) -> Floats:
     """H_s(WY) Y', as a sparse product."""
     sums = aligned_zeros(_PIXELS, _PIXELS)
     for n in range(len(patches)):
         values, patch = load(coefficients, (n, 0), _PIXELS), load(patches, (n, 0), _PIXELS)
-        kept = bits(_dropped(values, sparsities[n]) < absolute(values))
+        kept = _support(absolute(values), sparsities[n], levels, n)
         while kept:
             j = np.uint64(lowest_bit(kept))
             store(sums, (j, 0), load(sums, (j, 0), _PIXELS) + patch * coefficients[n, j])
@@ -60,10 +77,12 @@ def refit_transform(transform: Floats, patches: Floats, sparsities: Ints, steps:
     if not len(patches) or weight < 1e-6:
         return transform
     whiten = np.linalg.inv(np.linalg.cholesky(covariance + weight * np.eye(_PIXELS)))
+    levels = np.full(len(patches), _HUGE, np.float32)
     for _ in range(steps):
         cross, analysis = np.zeros((_PIXELS, _PIXELS)), floats(transform.T)
         for span in spans(len(patches), 2 * _BATCH):
-            cross += _codes_by_patches(patches[span] @ analysis, patches[span], sparsities[span])
+            part = patches[span]
+            cross += _codes_by_patches(part @ analysis, part, sparsities[span], levels[span])
         left, values, right = np.linalg.svd(floats(whiten @ cross.T))
         gains = (values + np.sqrt(values**2 + 2 * weight)) / 2
         transform = floats(right.T * gains @ left.T @ whiten)

@@ -98,11 +98,8 @@ def _fill_weights(
             store_short(weights, (y, TAPS * TAPS // 2, x), missing)
 
 
-def apply_system(
-    weights: Array, width: int, pins: Floats, smoothness: float, pair: Floats, out: Floats
-) -> None:
-    """Set `out` to (P + lambda (I - W)'(I - W)) `pair`, for both envelopes in one pass over W."""
-    np.multiply(pins, pair, out=out)
+def add_roughness(weights: Array, width: int, smoothness: float, pair: Floats, out: Floats) -> None:
+    """Add lambda (I - W)'(I - W) `pair` to `out`, for both envelopes in one pass over W."""
     bands = spans(len(weights), _BAND)
     for apart in (bands[::2], bands[1::2]):  # neighbouring bands add to the same rows
         for_each(lambda b: _add_roughness(weights[b], b.start, width, smoothness, pair, out), apart)

@@ -3,11 +3,13 @@
 import numpy as np
 
 from msdl.emd.aggregates import Aggregates, add_prolonged, restrict
-from msdl.emd.bilateral import MARGIN, apply_system, bilateral_weights, framed
+from msdl.emd.bilateral import MARGIN, add_roughness, bilateral_weights, framed
 from msdl.emd.coarse import CoarseSolver
 from msdl.emd.morphology import dilated, eroded
 from msdl.runtime.arrays import Array, Floats, floats
+from msdl.runtime.compiled import kernel
 from msdl.runtime.progress import share
+from msdl.runtime.simd import LANES, load, splat, store, total
 
 # Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
 TETHER = 1e-6
@@ -51,20 +53,17 @@ class EnvelopeSolver:
         scaling = framed(1 / (marks + self.smoothness))
         residual = framed((marks + TETHER) * (image - level))
         solution, direction, smoothed, pushed = (framed(0 * marks) for _ in range(4))
-        alignment, settled = np.ones((2, 1, 1), np.float32), 0
+        alignment, settled = np.ones(2, np.float32), 0
+        np.multiply(residual, scaling, out=smoothed)
         for step in range(1, _MAX_STEPS):
-            np.multiply(residual, scaling, out=smoothed)
             add_prolonged(*space, coarse.solve(restrict(*space, residual)), smoothed)
             previous, alignment = alignment, _dots(residual, smoothed)
-            direction *= alignment / previous
-            direction += smoothed
+            _turn(direction, alignment / previous, smoothed, pins, pushed)
             with share(0.1):  # how many steps are left is unknown
-                apply_system(self.weights, width, pins, self.smoothness, direction, pushed)
+                add_roughness(self.weights, width, self.smoothness, direction, pushed)
             length = alignment / _dots(direction, pushed)
-            pushed *= length
-            residual -= pushed
-            solution += np.multiply(direction, length, out=smoothed)
-            moved = np.sqrt(_dots(smoothed, smoothed).max() / image.size)
+            squares = _advance(solution, residual, length, direction, pushed, scaling, smoothed)
+            moved = np.sqrt(squares / image.size)
             settled = settled + 1 if moved * max(step, 10) < _SETTLED else 0
             if settled == 2:
                 break
@@ -73,5 +72,42 @@ class EnvelopeSolver:
 
 def _dots(first: Floats, second: Floats) -> Floats:
     """One for each envelope, and never zero: a solved system then takes steps of zero."""
-    products = np.vecdot(first.reshape(2, -1), second.reshape(2, -1))
-    return floats(np.maximum(products, 1e-20))[:, None, None]
+    return floats(np.maximum(np.vecdot(first.reshape(2, -1), second.reshape(2, -1)), 1e-20))
+
+
+@kernel
+def _turn(direction: Floats, kept: Floats, smoothed: Floats, pins: Floats, pushed: Floats) -> None:
+    """Find the next direction, and start its product with the system."""
+    for e, y in np.ndindex(direction.shape[:2]):
+        for x in range(0, direction.shape[2], LANES):
+            at = e, y, x
+            turned = load(direction, at, LANES) * kept[e] + load(smoothed, at, LANES)
+            store(direction, at, turned)
+            store(pushed, at, turned * load(pins, at, LANES))
+
+
+@kernel
+def _advance(
+    solution: Floats,
+    residual: Floats,
+    length: Floats,
+    direction: Floats,
+    pushed: Floats,
+    scaling: Floats,
+    smoothed: Floats,
+) -> float:
+    """Take a step and scale the new residual, in one pass. Return the larger squared step."""
+    most = 0.0
+    for e in range(2):
+        squares = splat(0, LANES)
+        for y in range(solution.shape[1]):
+            for x in range(0, solution.shape[2], LANES):
+                at = e, y, x
+                move = load(direction, at, LANES) * length[e]
+                left = load(residual, at, LANES) - load(pushed, at, LANES) * length[e]
+                store(solution, at, load(solution, at, LANES) + move)
+                store(residual, at, left)
+                store(smoothed, at, left * load(scaling, at, LANES))
+                squares += move * move
+        most = max(most, total(squares))
+    return most

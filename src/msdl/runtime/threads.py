@@ -5,12 +5,14 @@ each piece, and pieces are combined in order.
 """
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from msdl.runtime.progress import steps
 
@@ -23,8 +25,15 @@ def thread_count() -> int:
     return os.process_cpu_count() or 1
 
 
+@lru_cache(1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import loads another."""
+    return ThreadpoolController()
+
+
 def single_threaded_blas() -> AbstractContextManager[Any]:
-    limits: AbstractContextManager[Any] = threadpool_limits(1, "blas")
+    found = _libraries(len(sys.modules))
+    limits: AbstractContextManager[Any] = found.limit(limits=1, user_api="blas")
     return limits
 
 
