@@ -1,5 +1,6 @@
 """Dictionaries that were edited, or made elsewhere."""
 
+import json
 from functools import cache
 
 import numpy as np
@@ -80,3 +81,19 @@ def test_settings_must_agree_with_the_dictionary(photo):
     ):
         with pytest.raises(ValueError, match=message):
             denoised(photo, method, changes, **settings)
+
+
+def test_a_gated_hybrid_dictionary_gives_what_it_gave_in_the_first_release(photo, tmp_path):
+    random, arrays = np.random.default_rng(0), {}
+    for number, (pixels, count) in enumerate([(256, 128), (64, 64)] * 6):
+        shapes = dict.fromkeys(("strength", "agreement", "restore", "amplify"), (count, count))
+        shapes |= {"analysis": (pixels, count), "detection": (pixels, count)}
+        shapes |= {"atoms": (count, pixels), "bias": (2, count)}
+        arrays |= {
+            f"{k}_{number}": np.float32(random.normal(0, 0.08, v)) for k, v in shapes.items()
+        }
+    header = json.dumps({"format_version": 1, "method": "hybrid", "settings": {"passes": 6}})
+    np.savez(tmp_path / "gated.npz", header=header, **arrays)
+    result = msdl.denoise(with_noise(photo, 20), 20, dictionary=tmp_path / "gated.npz", passes=6)
+    from_0_1_0 = [38.34, 34.65, 43.18, 60.45, 86.35, 201.14, 192.86, 167.37]
+    assert result.diagonal()[::9] == pytest.approx(from_0_1_0, abs=0.05)

@@ -15,6 +15,7 @@ from msdl.dictionaries.model_file import Model
 from msdl.images.files import Picture, read_picture, write_picture
 from msdl.images.folders import images_in
 from msdl.images.sheets import contact_sheet, squares
+from msdl.network.unet import layers_of, residual_filters
 from msdl.runtime.arrays import Array
 from msdl.runtime.errors import about
 
@@ -43,11 +44,15 @@ def learn(
 
 
 def atoms(dictionary: Path, output: Path, force: bool) -> None:
-    """Transforms are drawn row by row, and a mixture by each component's leading direction."""
+    """Transforms are drawn row by row, a mixture by each component's leading direction, and a
+    network by its first filters.
+    """
     check_target(output, [dictionary], force)
-    tiles = []
-    for name, array in checked_model(Model.load(dictionary)).arrays.items():
-        if name == "covariances":
+    tiles, arrays = [], checked_model(Model.load(dictionary)).arrays
+    for name, array in arrays.items():
+        if name.endswith("_down0"):
+            tiles += squares(residual_filters(layers_of(arrays, name.removesuffix("_down0"))))
+        elif name == "covariances":
             tiles += squares(np.linalg.eigh(symmetric(array))[1][..., -1])
         elif name.startswith(("atoms", "transforms")):
             tiles += squares(array.reshape(-1, array.shape[-1]))

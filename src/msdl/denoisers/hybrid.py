@@ -1,107 +1,81 @@
-"""Ours: BM3D, corrected by a learnt two-scale dictionary, then one non-local Wiener pass."""
+"""Ours: BM3D, corrected by a small network that sees its estimate and what it removed."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
+from msdl.denoisers.automatic import auto
 from msdl.denoisers.bm3d import denoise as bm3d
+from msdl.denoisers.nonlocal_wiener import nonlocal_wiener
 from msdl.denoisers.settings import Bm3dDenoising, HybridDenoising, HybridPretraining
+from msdl.dictionaries import gated
 from msdl.dictionaries.examples import Examples
-from msdl.dictionaries.gated import SIGMA_RANGE, correction, initial_model, noise_level, steps_of
-from msdl.patches.aggregation import Estimates, aggregate
-from msdl.patches.extraction import dihedral, energies, extract, remove_means
-from msdl.patches.grid import Grid
-from msdl.patches.grouping import Search, group_finder
-from msdl.runtime.arrays import Arrays, Floats, Ints, floats
+from msdl.network.running import correction
+from msdl.network.unet import DESIGNS, initial_layers, layers_of
+from msdl.patches.grouping import SharedGroups, brightness_beside
+from msdl.runtime.arrays import Arrays, Floats, floats
 from msdl.runtime.errors import InputError
 from msdl.runtime.progress import share, steps
-from msdl.sparse.cholesky import whiteners
 
-# The non-local pass, tuned on held-out training images.
-_SIZE, _STEP, _GROUP, _RADIUS, _RIDGE = 6, 3, 32, 30, 0.7
-_SINGLE_PRECISION = 1e4  # the largest condition number to trust float32 with
+_SMALLEST = 56  # side of an image to learn from; those below a tile's are mirrored to fill it
+_SHARES = {"brightness": 1, "colour": 0.15}  # of the gradient steps
+
+
+def _lesson(
+    photos: Sequence[Floats], planes: int, random: np.random.Generator
+) -> tuple[float, Floats]:
+    """The last plane is the one to learn, as `denoise` will meet it."""
+    from msdl.network.lessons import clean_planes
+
+    sigma, clean = clean_planes(photos, planes, random)
+    noisy = clean + sigma * random.standard_normal(clean.shape, np.float32)
+    groups, estimates = SharedGroups(clean[0].size, planes), []
+    for plane in noisy:
+        with groups.plane():
+            estimates.append(bm3d(plane, sigma, Bm3dDenoising()))
+    return sigma, floats([clean[-1], noisy[-1], *reversed(estimates)]) / np.float32(sigma)
 
 
 def pretrain(examples: Examples, settings: HybridPretraining, start: None = None) -> Arrays:
     try:
-        from msdl.dictionaries.gated_training import CROP, train
+        from msdl.network.training import train
     except ModuleNotFoundError as error:
         raise InputError("training hybrid needs PyTorch: install the 'train' extra") from error
-    if min(min(image.shape) for image in examples.images) < CROP:
-        raise InputError(f"hybrid learns from images of at least {CROP} pixels a side")
-    random, triples = np.random.default_rng(settings.learning_seed), []
-    with share(0.02):
-        for image in steps(examples.images):
-            for clean in steps(dihedral(image)):
-                sigma = float(np.exp(random.uniform(*np.log(SIGMA_RANGE))))
-                noisy = floats(random.normal(clean, sigma))
-                first = bm3d(noisy, sigma, Bm3dDenoising())
-                triples.append((sigma, np.array([clean, noisy, first])))
-    return train(initial_model(settings.passes, random), triples, settings.gradient_steps, random)
+    if min(min(image.shape) for image in examples.images) < _SMALLEST:
+        raise InputError(f"hybrid learns from images of at least {_SMALLEST} pixels a side")
+    model: Arrays = {}
+    for number, (name, design) in enumerate(steps(DESIGNS.items(), _SHARES.values())):
+        random = np.random.default_rng([settings.learning_seed, number])
+        layers = train(
+            initial_layers(design, settings.passes, random),
+            partial(_lesson, examples.images, design.planes),
+            max(round(settings.gradient_steps * _SHARES[name]), 1),
+            settings.batch,
+            int(random.integers(2**62)),
+        )
+        model |= {f"{name}_{key}": layer for key, layer in layers.items()}
+    return model
+
+
+def _corrected(model: Arrays, noisy: Floats, first: Floats, sigma: float) -> Floats:
+    """Overwrites `first`."""
+    own = np.divide(first, sigma, out=first)
+    brightness = brightness_beside(own)
+    name, seen = ("brightness", [own]) if brightness is None else ("colour", [own, brightness])
+    result = correction(layers_of(model, name), noisy, seen, sigma, twice=brightness is None)
+    result += own
+    result *= sigma
+    return result
 
 
 def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Arrays) -> Floats:
-    with share(0.45):
-        estimate = bm3d(noisy, sigma, Bm3dDenoising())
-    with share(0.6 if settings.nonlocal_share else 1):
-        for scale, step in steps(steps_of(model)):
-            size, grid = scale.size, Grid.square(scale.stride)
-            correct = partial(_corrections, step, size, noisy, estimate, sigma)
-            estimate += sigma * aggregate(noisy.shape, size, grid, correct, batch=1024).average()
-    if settings.nonlocal_share:
-        estimate += settings.nonlocal_share * (_nonlocal_wiener(noisy, estimate, sigma) - estimate)
+    correct, usual = (gated.corrected, 0.4) if gated.step_count(model) else (_corrected, 0.0)
+    nonlocal_share = auto(settings, "nonlocal_share", usual)
+    with share(0.65 if nonlocal_share else 1):
+        with share(0.5):
+            estimate = bm3d(noisy, sigma, Bm3dDenoising())
+        estimate = correct(model, noisy, estimate, sigma)
+    if nonlocal_share:
+        estimate += nonlocal_share * (nonlocal_wiener(noisy, estimate, sigma) - estimate)
     return estimate
-
-
-def _corrections(
-    step: Arrays,
-    size: int,
-    noisy: Floats,
-    estimate: Floats,
-    sigma: float,
-    rows: Ints,
-    columns: Ints,
-) -> Estimates:
-    own = extract(estimate, rows, columns, size)
-    missed = extract(noisy, rows, columns, size) - own
-    remove_means(own)
-    unit = np.float32(1 / sigma)
-    return Estimates(correction(step, own * unit, missed * unit, noise_level(sigma)), rows, columns)
-
-
-def _scaled_inverses(groups: Floats, ridge: float) -> Floats:
-    """ridge (ZZ' + ridge I)^-1, in float64 wherever float32 would lose the ridge in ZZ'."""
-    grams = groups @ floats(groups.mT)
-    steep = np.linalg.trace(grams) > _SINGLE_PRECISION * ridge
-    grams[steep] = 0
-    whiten = whiteners(grams, ridge)
-    inverses = ridge * (floats(whiten.mT) @ whiten)
-    if steep.any():
-        exact = groups[steep].astype(float)
-        inverses[steep] = np.linalg.inv(exact @ exact.mT / ridge + np.eye(_GROUP))
-    return floats(inverses)
-
-
-def _nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
-    """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
-
-    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1.
-    """
-    find = group_finder(pilot, Search(_SIZE, _STEP, _RADIUS, _GROUP))
-    ridge = _RIDGE * (_SIZE * float(sigma)) ** 2
-
-    def estimate(rows: Ints, columns: Ints) -> Estimates:
-        matches = find(rows, columns)
-        places = matches.rows.ravel(), matches.columns.ravel()
-        guides, patches = (
-            extract(v, *places, _SIZE).reshape(len(rows), -1) for v in (pilot, noisy)
-        )
-        means = remove_means(patches)
-        groups = floats(guides - means[:, None]).reshape(len(rows), _GROUP, -1)
-        weights = np.eye(_GROUP, dtype=np.float32) - _scaled_inverses(groups, ridge)
-        filtered = (weights @ patches.reshape(groups.shape)).reshape(-1, _SIZE**2)
-        trust = floats(1 / np.maximum(energies(weights).ravel(), 1 / _GROUP))
-        return Estimates(filtered, *places, means.repeat(_GROUP), trust)
-
-    grid = Grid.square(_STEP)
-    return aggregate(noisy.shape, _SIZE, grid, estimate, reach=_RADIUS, batch=128).average()

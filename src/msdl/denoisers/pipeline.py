@@ -3,12 +3,16 @@
 import math
 import pkgutil
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from msdl.denoisers.recipe import Recipe
 from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.model_file import Model
-from msdl.runtime.arrays import Arrays, Floats
+from msdl.runtime.arrays import Arrays, Floats, floats
 from msdl.runtime.errors import InputError
 from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import single_threaded_blas
@@ -39,6 +43,13 @@ def pretrain(recipe: Recipe, clean: Sequence[Floats]) -> Model:
     return Model(recipe.method.name, recipe.settings["pretrain"].model_dump(mode="json"), arrays)
 
 
+@cache
+def _shipped(path: Path) -> Arrays:
+    """Reading a model takes as long as denoising a small image. No stage changes its arrays."""
+    arrays = Model.load(path).arrays
+    return {name: floats(v) if v.dtype == np.float16 else v for name, v in arrays.items()}
+
+
 def starting_model(recipe: Recipe) -> Arrays | None:
     """What a method starts from when it is given no dictionary."""
     name = recipe.method.name
@@ -49,7 +60,7 @@ def starting_model(recipe: Recipe) -> Arrays | None:
     if not recipe.method.generic:
         return None
     if recipe.matches_shipped_model:
-        return Model.load(recipe.method.shipped_model).arrays
+        return dict(_shipped(recipe.method.shipped_model))
     if recipe.needs_corpus:
         changed = ", ".join(recipe.settings["pretrain"].model_dump(exclude_defaults=True))
         raise InputError(

@@ -267,11 +267,12 @@ class PlowDenoising(Seeded):
 
 
 class HybridPretraining(Seeded):
-    passes: Annotated[Count, Field(le=16)] = Field(4, description="passes over the two scales")
-    gradient_steps: Count = Field(20_000, description="Adam steps")
+    passes: Annotated[Count, Field(le=16)] = Field(4, description="residual blocks at each scale")
+    gradient_steps: Count = Field(13_000, description="for brightness; colour gets 15% as many")
+    batch: Annotated[Count, Field(le=256)] = Field(6, description="tiles of 128x128 in a step")
 
 
 class HybridDenoising(Strict):
-    nonlocal_share: Annotated[NonNegative, Field(le=1)] = Field(
-        0.4, description="weight of the last non-local estimate in the result"
+    nonlocal_share: Annotated[NonNegative, Field(le=1)] | None = Field(
+        None, description="weight of a last non-local pass; 0, or 0.4 with a gated dictionary"
     )

@@ -106,14 +106,22 @@ def _mixture(arrays: Arrays) -> dict[str, Any]:
     return {"components": len(shares)}
 
 
-def _gated(arrays: Arrays) -> dict[str, Any]:
-    from msdl.dictionaries.gated import initial_model
+def _corrector(arrays: Arrays) -> dict[str, Any]:
+    from msdl.dictionaries import gated
+    from msdl.network import unet
 
-    passes = max(sum(name.startswith("atoms_") for name in arrays) // 2, 1)
-    expected = initial_model(passes, np.random.default_rng(0))
+    if steps := gated.step_count(arrays):
+        expected = gated.shapes(passes := max(steps // 2, 1))
+    else:
+        passes = max(unet.block_count(unet.layers_of(arrays, "brightness")), 1)
+        expected = {
+            f"{network}_{name}": shape
+            for network, design in unet.DESIGNS.items()
+            for name, shape in unet.shapes(design, passes).items()
+        }
     for name in sorted(expected.keys() | arrays.keys()):
         _require(name in expected, name, "belong to a whole pass")
-        _array(arrays, name, *expected[name].shape)
+        _array(arrays, name, *expected[name])
     return {"passes": passes}
 
 
@@ -125,7 +133,7 @@ _CHECKS: dict[str, Callable[[Arrays], dict[str, Any]]] = {
     "multiscale-ksvd": _two_scales,
     "octobos": _transforms,
     "epll": _mixture,
-    "hybrid": _gated,
+    "hybrid": _corrector,
 }
 
 

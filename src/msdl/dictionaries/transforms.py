@@ -42,7 +42,7 @@ def _dropped(coefficients: Vector, sparsity: int) -> Vector:
 
 @inlined
 def _support(magnitudes: Vector, sparsity: int, levels: Floats, n: int) -> int:
-    """A bit for each value that H_s keeps. The level that parted them last time often still does."""
+    """A bit for each value that H_s keeps. The level that last parted them often still does."""
     above = magnitudes > levels[n]
     lacking = sparsity - count(above)
     if lacking:

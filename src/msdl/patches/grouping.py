@@ -12,7 +12,7 @@ import numpy as np
 from msdl.patches.matching import Matcher
 from msdl.runtime.arrays import Array, Floats, Ints
 
-_MOST_TABULATED = 13_000_000  # pixels; hybrid's groups then take up to 310 MB
+_MOST_TABULATED = 13_000_000  # pixels; BM3D's groups then take up to 140 MB
 _MOST_BYTES = 8  # a pixel, in one search's table
 
 
@@ -36,7 +36,7 @@ Finder = Callable[[Ints, Ints], Groups]
 
 
 class SharedGroups:
-    """The searches made in one image's brightness, which is its first plane.
+    """The searches made in one image's brightness, which is its first plane, and its estimates.
 
     A small image's groups are kept in tables. A large one's, or a dense search's, are matched
     again in the same guides, at 4 bytes a pixel, and only for the two last searches at each size.
@@ -44,6 +44,7 @@ class SharedGroups:
 
     def __init__(self, pixels: int, planes: int) -> None:
         self.finders: dict[tuple[tuple[int, ...], Search], Finder] = {}
+        self.estimates: dict[tuple[int, ...], Floats] = {}
         self.filling, self.tabulating = planes > 1, pixels <= _MOST_TABULATED
 
     @contextmanager
@@ -57,6 +58,15 @@ class SharedGroups:
 
 
 _shared: ContextVar[SharedGroups | None] = ContextVar("shared_groups", default=None)
+
+
+def brightness_beside(estimate: Floats) -> Floats | None:
+    """In a colour plane, what brightness passed here at this size. That is kept, not copied."""
+    shared = _shared.get()
+    if shared and shared.filling:
+        shared.estimates[estimate.shape] = estimate
+        return None
+    return shared.estimates.get(estimate.shape) if shared else None
 
 
 def group_finder(guide: Floats, search: Search) -> Finder:

@@ -14,7 +14,7 @@ from typing import Any, cast
 import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.core.serialize import dumps, loads
 from platformdirs import user_cache_path
 

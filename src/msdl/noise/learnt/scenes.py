@@ -78,7 +78,7 @@ def _ink(random: Generator, plain: bool) -> tuple[int, ...]:
     return tuple(int(v) for v in ([level] * 3 if plain else random.integers(256, size=3)))
 
 
-def _leaves(side: int, random: Generator) -> Floats:
+def leaves(side: int, random: Generator) -> Floats:
     """Overlapping shapes, which have the statistics of edges in photographs."""
     page = Image.new("RGB", (2 * side, 2 * side), _ink(random, False))
     draw, least = ImageDraw.Draw(page), between(random, 4, 60)
@@ -144,7 +144,7 @@ def scene(photos: Sequence[Floats], side: int, zoom: float, random: Generator) -
     """A photograph, shapes or print, of any contrast. Part may be blank or out of focus."""
     image, choice = photograph(photos, side, zoom, random), random.random()
     if choice < 0.3:
-        drawn = _leaves(side, random) if choice < 0.22 else graphic(side, random)
+        drawn = leaves(side, random) if choice < 0.22 else graphic(side, random)
         texture = 1 + (image - image.mean()) * between(random, 0.01, 1)
         image = blurred(drawn, 0.5 * zoom) * texture
     elif choice < 0.55:

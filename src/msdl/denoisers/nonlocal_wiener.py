@@ -1,0 +1,52 @@
+"""A Wiener filter whose signal is each patch's group of similar patches."""
+
+import numpy as np
+
+from msdl.patches.aggregation import Estimates, aggregate
+from msdl.patches.extraction import energies, extract, remove_means
+from msdl.patches.grid import Grid
+from msdl.patches.grouping import Search, group_finder
+from msdl.runtime.arrays import Floats, Ints, floats
+from msdl.sparse.cholesky import whiteners
+
+# Tuned on held-out training images.
+_SIZE, _STEP, _GROUP, _RADIUS, _RIDGE = 6, 3, 32, 30, 0.7
+_SINGLE_PRECISION = 1e4  # the largest condition number to trust float32 with
+
+
+def _scaled_inverses(groups: Floats, ridge: float) -> Floats:
+    """ridge (ZZ' + ridge I)^-1, in float64 wherever float32 would lose the ridge in ZZ'."""
+    grams = groups @ floats(groups.mT)
+    steep = np.linalg.trace(grams) > _SINGLE_PRECISION * ridge
+    grams[steep] = 0
+    whiten = whiteners(grams, ridge)
+    inverses = ridge * (floats(whiten.mT) @ whiten)
+    if steep.any():
+        exact = groups[steep].astype(float)
+        inverses[steep] = np.linalg.inv(exact @ exact.mT / ridge + np.eye(_GROUP))
+    return floats(inverses)
+
+
+def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
+    """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
+
+    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1.
+    """
+    find = group_finder(pilot, Search(_SIZE, _STEP, _RADIUS, _GROUP))
+    ridge = _RIDGE * (_SIZE * float(sigma)) ** 2
+
+    def estimate(rows: Ints, columns: Ints) -> Estimates:
+        matches = find(rows, columns)
+        places = matches.rows.ravel(), matches.columns.ravel()
+        guides, patches = (
+            extract(v, *places, _SIZE).reshape(len(rows), -1) for v in (pilot, noisy)
+        )
+        means = remove_means(patches)
+        groups = floats(guides - means[:, None]).reshape(len(rows), _GROUP, -1)
+        weights = np.eye(_GROUP, dtype=np.float32) - _scaled_inverses(groups, ridge)
+        filtered = (weights @ patches.reshape(groups.shape)).reshape(-1, _SIZE**2)
+        trust = floats(1 / np.maximum(energies(weights).ravel(), 1 / _GROUP))
+        return Estimates(filtered, *places, means.repeat(_GROUP), trust)
+
+    grid = Grid.square(_STEP)
+    return aggregate(noisy.shape, _SIZE, grid, estimate, reach=_RADIUS, batch=128).average()

@@ -1,0 +1,70 @@
+"""Running a network on an image of any size, in bounded memory and without PyTorch."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from msdl.network.convolution import convolve
+from msdl.network.trust import trust
+from msdl.network.unet import MULTIPLE, features, predict
+from msdl.runtime.aligned import aligned_zeros, round_up
+from msdl.runtime.arrays import Arrays, Floats, floats
+from msdl.runtime.progress import share, steps
+from msdl.runtime.threads import spans
+
+_SIDE = 768  # of a piece, at most
+_MARGIN = 32  # pixels around it; those further off hardly bear on it
+
+
+def block(values: Floats, first: Floats, second: Floats) -> Floats:
+    """In place, on a batch of one image."""
+    image = values[0]
+    hidden = aligned_zeros(1, image.size).reshape(image.shape)
+    with share(0):
+        convolve(image, first, hidden, adding=False)
+        convolve(hidden, second, image, adding=True)
+    return values
+
+
+def _pieces(length: int) -> list[tuple[slice, slice]]:
+    """Each with and without its margins. They start at multiples, and so on one grid."""
+    size = round_up(-(-length // -(-length // _SIDE)), MULTIPLE)
+    return [(slice(max(s.start - _MARGIN, 0), s.stop + _MARGIN), s) for s in spans(length, size)]
+
+
+def _predicted(layers: Arrays, seen: Floats) -> Floats:
+    return floats(predict(layers, seen[None], block)[0, ..., 0])
+
+
+def _padded(noisy: Floats, estimates: Sequence[Floats], sigma: float) -> Floats:
+    planes, unit = [estimate[None] for estimate in estimates], np.float32(sigma)
+    seen = features(np, noisy / unit - planes[0], planes, unit)[0]
+    return np.pad(seen, [*((0, -side % MULTIPLE) for side in noisy.shape), (0, 0)])
+
+
+def _whole(
+    layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float, twice: bool
+) -> Floats:
+    """With padding at the bottom and on the right."""
+    seen = _padded(noisy, estimates, sigma)
+    change = _predicted(layers, seen)
+    if twice:  # the network's errors differ when the image lies on its side
+        change += _predicted(layers, _padded(noisy.T, [v.T for v in estimates], sigma)).T
+        change /= 2
+    change *= trust(change, seen)
+    return change
+
+
+def correction(
+    layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float, twice: bool
+) -> Floats:
+    """What to add to the first of the estimates. Both they and it are in units of sigma."""
+    layers, found = {name: floats(layer) for name, layer in layers.items()}, np.empty_like(noisy)
+    for (rows, own_rows), (columns, own_columns) in steps(product(*map(_pieces, noisy.shape))):
+        planes = [estimate[rows, columns] for estimate in estimates]
+        change = _whole(layers, noisy[rows, columns], planes, sigma, twice)
+        own = found[own_rows, own_columns]
+        top, left = own_rows.start - rows.start, own_columns.start - columns.start
+        own[:] = change[top : top + own.shape[0], left : left + own.shape[1]]
+    return found

@@ -1,0 +1,113 @@
+"""Training a network, on a GPU if there is one. It needs PyTorch."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextvars import Context
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from msdl.network.unet import MULTIPLE, Tensor, features, predict
+from msdl.runtime.arrays import Arrays, Floats
+from msdl.runtime.progress import steps
+from msdl.runtime.threads import thread_count
+
+# Sigma, and a stack in units of it: the clean tile, the noisy one, and the estimates to be seen.
+Lesson = Callable[[np.random.Generator], tuple[float, Floats]]
+
+_RATE, _DECAY = 1.5e-3, 0.1
+_REUSE = 16  # times that a tile is seen, since BM3D takes longer than a GPU's step
+_POOL = 32  # batches
+_EASIEST = 0.02  # added to a tile's squared error in sigmas, so that flat ones do not rule the loss
+_CPU_HAS_BFLOAT16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+
+
+@dataclass(frozen=True)
+class _Tiles:
+    """Each depends on its number alone, whichever process draws it."""
+
+    lesson: Lesson
+    seed: int
+
+    def __getitem__(self, number: int) -> tuple[np.float32, Floats]:
+        # An empty context keeps BM3D from reporting progress.
+        sigma, stack = Context().run(self.lesson, np.random.default_rng([self.seed, number]))
+        return np.float32(sigma), stack
+
+
+def _one_thread(_: int) -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"
+
+
+def _batches(tiles: _Tiles, size: int, rounds: int, device: str) -> Iterator[tuple[Tensor, ...]]:
+    """Drawn from a pool, in which fresh tiles replace the oldest."""
+    fresh, on_gpu = -(-size // _REUSE), device == "cuda"
+    workers = thread_count() - 1 if on_gpu and sys.platform == "linux" else 0
+    loader = torch.utils.data.DataLoader(
+        tiles,
+        fresh,
+        sampler=range(rounds * fresh),
+        num_workers=workers,
+        multiprocessing_context="fork" if workers else None,  # the others rerun the user's script
+        worker_init_fn=_one_thread,
+        pin_memory=on_gpu,
+    )
+    capacity = _POOL * _REUSE * fresh
+    pools: list[Tensor] = []
+    random = torch.Generator(device).manual_seed(tiles.seed)
+    for number, parts in enumerate(loader):
+        pools = pools or [torch.empty(capacity, *part.shape[1:], device=device) for part in parts]
+        for pool, part in zip(pools, parts, strict=True):
+            pool.narrow(0, number * fresh % capacity, fresh).copy_(part, non_blocking=True)
+        filled = min((number + 1) * fresh, capacity)
+        chosen = torch.randint(filled, (size,), generator=random, device=device)
+        sigmas, stacks = (pool[chosen] for pool in pools)
+        stacks = (stacks.mT if number & 4 else stacks).rot90(number % 4, (2, 3)).contiguous()
+        # As at the edges of an image whose sides are no multiple.
+        side = stacks.shape[-1]
+        ends = side - torch.randint(MULTIPLE, (2, size, 1), generator=random, device=device)
+        down, across = torch.arange(side, device=device) < ends
+        yield sigmas[:, None, None], stacks, down[:, :, None] & across[:, None]
+
+
+def _convolve(values: Tensor, layer: Tensor) -> Tensor:
+    kernel = layer[1:].view(3, 3, -1, layer.shape[1]).permute(3, 2, 0, 1)
+    planes = torch.nn.functional.conv2d(values.permute(0, 3, 1, 2), kernel, layer[0], padding=1)
+    return planes.permute(0, 2, 3, 1)
+
+
+def block(values: Tensor, first: Tensor, second: Tensor) -> Tensor:
+    return values + _convolve(_convolve(values, first).relu(), second)
+
+
+def _loss(layers: dict[str, Tensor], sigmas: Tensor, stacks: Tensor, inside: Tensor) -> Tensor:
+    """Each tile's squared error over BM3D's, so a loss on easy graphics counts as on any other."""
+    clean, noisy, *estimates = stacks.unbind(1)
+    seen = features(torch, noisy - estimates[0], estimates, sigmas) * inside[..., None]
+    kind = torch.bfloat16 if seen.is_cuda or _CPU_HAS_BFLOAT16 else torch.float32
+    change = predict({k: v.to(kind) for k, v in layers.items()}, seen.to(kind), block)[..., 0]
+    before, after = (
+        ((estimates[0] - clean + added) * inside).square().mean((1, 2)) for added in (0, change)
+    )
+    return (after / (before + _EASIEST)).mean()
+
+
+def train(start: Arrays, lesson: Lesson, rounds: int, batch: int, seed: int) -> Arrays:
+    """Muon (Jordan et al. 2024) with a rate that falls to zero."""
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    layers = {k: torch.tensor(v, device=device, requires_grad=True) for k, v in start.items()}
+    optimiser = torch.optim.Muon(
+        layers.values(), weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw"
+    )
+    loss = torch.compile(_loss, dynamic=False) if device == "cuda" else _loss
+    batches = _batches(_Tiles(lesson, seed), batch, rounds, device)
+    for number, drawn in zip(steps(range(rounds)), batches, strict=True):
+        rate = np.interp(number / rounds, [0, 0.02, 1], [0.02, 1, 0])
+        optimiser.param_groups[0]["lr"] = _RATE * float(rate)
+        optimiser.zero_grad()
+        loss(layers, *drawn).backward()
+        torch.nn.utils.clip_grad_norm_(layers.values(), 1.0)
+        optimiser.step()
+    return {k: v.detach().cpu().numpy().astype(np.float16) for k, v in layers.items()}

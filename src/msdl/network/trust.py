@@ -1,0 +1,32 @@
+"""How much of a correction to apply. On exact patterns, BM3D errs less than a network does.
+
+Detail that BM3D lost lies in the residual, so a correction that restores some agrees with that.
+One that opposes it only smooths: right in flat areas, and a risk among sharp, repeated edges.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from msdl.network.unet import MULTIPLE, RESIDUAL
+from msdl.runtime.arrays import Floats, floats
+
+_CELLS = 5  # across a neighbourhood
+# Chosen on drawn patterns and held-out photographs; the latter lose under 0.01 dB.
+_AGREEMENTS, _TRUSTS = (-3, -1), (0.25, 1)
+_STEEP = 0.5  # mean squared slope, in sigmas
+
+
+def _nearby(values: Floats) -> Floats:
+    """For each cell of the image, the sum over the cells around it."""
+    bands = values.reshape(-1, MULTIPLE, values.shape[1]).sum(axis=1)
+    cells = np.pad(bands.reshape(len(bands), -1, MULTIPLE).sum(axis=2), _CELLS // 2)
+    return floats(sliding_window_view(cells, (_CELLS, _CELLS)).sum(axis=(2, 3)))
+
+
+def trust(change: Floats, seen: Floats) -> Floats:
+    """A factor for each pixel of `change`, which was predicted from the features `seen`."""
+    inside, residual = floats(seen[..., 0] > 0), seen[..., RESIDUAL]
+    agreement = _nearby(change * residual) / (_nearby(change * change * inside) + 1e-3)
+    slopes = _nearby(seen[..., RESIDUAL + 1] ** 2 + seen[..., RESIDUAL + 2] ** 2) / _nearby(inside)
+    doubt = (1 - np.interp(agreement, _AGREEMENTS, _TRUSTS)) * slopes / (slopes + _STEEP)
+    return floats(1 - doubt).repeat(MULTIPLE, axis=0).repeat(MULTIPLE, axis=1)
