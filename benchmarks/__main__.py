@@ -15,6 +15,8 @@ SECTIONS = {
     "interfaces": "methods:by_interface",
     "large": "methods:large_inputs",
     "quality": "quality:against_the_package",
+    "sets": "quality:on_the_standard_sets",
+    "drawn": "drawn:against_bm3d",
     "cameras": "blind:cameras",
     "white": "blind:white_noise",
     "clean": "blind:clean_input",

@@ -1,10 +1,12 @@
-"""`bm3d` and `hybrid` beside the `bm3d` package, on the same noisy images."""
+"""`bm3d` and `hybrid` beside the `bm3d` package, and `hybrid` on the standard sets."""
 
 import os
 from pathlib import Path
 
 import numpy as np
+from skimage.metrics import peak_signal_noise_ratio
 
+import msdl
 from benchmarks.oracles import package_bm3d
 from msdl.denoisers import pipeline
 from msdl.denoisers.recipe import Recipe
@@ -12,7 +14,7 @@ from msdl.images.colour import channels_last, grey
 from msdl.images.files import read_picture
 from msdl.images.metrics import quality
 from msdl.noise.models import add_noise
-from msdl.study.catalogue import SAMPLES, find_images, read_sources, sample_path
+from msdl.study.catalogue import SAMPLES, find_entry, find_images, read_sources, sample_path
 from msdl.study.config import Shen
 
 
@@ -47,3 +49,19 @@ def against_the_package():
             yield "Shen's 12", sigma, *_means(*shens_twelve(), sigma)
     samples = [source for name in SAMPLES for source in find_images(name, {})]
     yield "scikit-image's 9", 25, *_means(samples, [sample_path(s.file) for s in samples], 25)
+
+
+def on_the_standard_sets():
+    """Needs MSDL_MIRROR. The noise is that of a sweep with seed 0."""
+    sigmas = (15, 25, 50)
+    yield "Set", *(f"Sigma {sigma}" for sigma in sigmas)
+    for name in ("bsd68", "cbsd68") if os.environ.get("MSDL_MIRROR") else ():
+        scores = []
+        for source in find_entry(name, {}, Path("data/sets.tsv")):
+            pixels = read_picture(Path(os.environ["MSDL_MIRROR"], source.file), 1).pixels
+            clean = pixels.astype(np.float32)
+            for sigma in sigmas:
+                noisy = add_noise(clean, source.sha256, sigma, 0)
+                result = msdl.denoise(noisy, sigma, data_range=255).clip(0, 255)
+                scores.append(peak_signal_noise_ratio(clean, result, data_range=255))
+        yield name, *(f"{mean:.2f}" for mean in np.reshape(scores, (-1, len(sigmas))).mean(axis=0))

@@ -158,10 +158,10 @@ _ALL = (
     Method(
         "hybrid",
         "Hybrid (ours)",
-        "BM3D, a learnt two-scale dictionary, and a non-local pass (ours)",
+        "BM3D, corrected by a small network (ours)",
         _stages("hybrid", pretrain=s.HybridPretraining, denoise=s.HybridDenoising),
-        seconds=40,
-        pretraining_minutes=240,
+        seconds=20,
+        pretraining_minutes=300,
         wiener=True,
     ),
 )

@@ -14,7 +14,7 @@ from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import spans
 
 _SIDE = 768  # of a piece, at most
-_MARGIN = 32  # pixels around it; those further off hardly bear on it
+_MARGIN = 40  # pixels around it; those further off hardly bear on it
 
 
 def block(values: Floats, first: Floats, second: Floats) -> Floats:
@@ -33,11 +33,11 @@ def _pieces(length: int) -> list[tuple[slice, slice]]:
     return [(slice(max(s.start - _MARGIN, 0), s.stop + _MARGIN), s) for s in spans(length, size)]
 
 
-def _predicted(layers: Arrays, seen: Floats) -> Floats:
+def predicted(layers: Arrays, seen: Floats) -> Floats:
     return floats(predict(layers, seen[None], block)[0, ..., 0])
 
 
-def _padded(noisy: Floats, estimates: Sequence[Floats], sigma: float) -> Floats:
+def padded_features(noisy: Floats, estimates: Sequence[Floats], sigma: float) -> Floats:
     planes, unit = [estimate[None] for estimate in estimates], np.float32(sigma)
     seen = features(np, noisy / unit - planes[0], planes, unit)[0]
     return np.pad(seen, [*((0, -side % MULTIPLE) for side in noisy.shape), (0, 0)])
@@ -47,10 +47,10 @@ def _whole(
     layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float, twice: bool
 ) -> Floats:
     """With padding at the bottom and on the right."""
-    seen = _padded(noisy, estimates, sigma)
-    change = _predicted(layers, seen)
-    if twice:  # the network's errors differ when the image lies on its side
-        change += _predicted(layers, _padded(noisy.T, [v.T for v in estimates], sigma)).T
+    seen = padded_features(noisy, estimates, sigma)
+    change = predicted(layers, seen)
+    if twice:  # the network errs differently on a negative, and on an image that lies on its side
+        change -= predicted(layers, padded_features(-noisy.T, [-v.T for v in estimates], sigma)).T
         change /= 2
     change *= trust(change, seen)
     return change

@@ -14,6 +14,7 @@ _CELLS = 5  # across a neighbourhood
 # Chosen on drawn patterns and held-out photographs; the latter lose under 0.01 dB.
 _AGREEMENTS, _TRUSTS = (-3, -1), (0.25, 1)
 _STEEP = 0.5  # mean squared slope, in sigmas
+_QUIET = 0.05  # mean squared residual below which an area holds no noise, and is left alone
 
 
 def _nearby(values: Floats) -> Floats:
@@ -26,7 +27,9 @@ def _nearby(values: Floats) -> Floats:
 def trust(change: Floats, seen: Floats) -> Floats:
     """A factor for each pixel of `change`, which was predicted from the features `seen`."""
     inside, residual = floats(seen[..., 0] > 0), seen[..., RESIDUAL]
+    pixels = _nearby(inside)
     agreement = _nearby(change * residual) / (_nearby(change * change * inside) + 1e-3)
-    slopes = _nearby(seen[..., RESIDUAL + 1] ** 2 + seen[..., RESIDUAL + 2] ** 2) / _nearby(inside)
+    slopes = _nearby(seen[..., RESIDUAL + 1] ** 2 + seen[..., RESIDUAL + 2] ** 2) / pixels
     doubt = (1 - np.interp(agreement, _AGREEMENTS, _TRUSTS)) * slopes / (slopes + _STEEP)
-    return floats(1 - doubt).repeat(MULTIPLE, axis=0).repeat(MULTIPLE, axis=1)
+    noisy = np.minimum(_nearby(residual**2) / pixels / _QUIET, 1)
+    return floats((1 - doubt) * noisy).repeat(MULTIPLE, axis=0).repeat(MULTIPLE, axis=1)
