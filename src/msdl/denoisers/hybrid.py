@@ -19,8 +19,7 @@ from msdl.runtime.errors import InputError
 from msdl.runtime.progress import share, steps
 
 _SMALLEST = 56  # side of an image to learn from; those below a tile's are mirrored to fill it
-# Each network's runs, as shares of the gradient steps. The rate starts afresh in each.
-_RUNS = {"brightness": (0.65, 0.35), "colour": (0.25,)}
+_SHARES = {"brightness": 1, "colour": 5 / 13}  # of the gradient steps
 
 
 def _lesson(
@@ -46,13 +45,15 @@ def pretrain(examples: Examples, settings: HybridPretraining, start: None = None
     if min(min(image.shape) for image in examples.images) < _SMALLEST:
         raise InputError(f"hybrid learns from images of at least {_SMALLEST} pixels a side")
     model: Arrays = {}
-    for number, (name, design) in enumerate(steps(DESIGNS.items(), map(sum, _RUNS.values()))):
+    for number, (name, design) in enumerate(steps(DESIGNS.items(), _SHARES.values())):
         random = np.random.default_rng([settings.learning_seed, number])
-        layers = initial_layers(design, settings.passes, random)
-        lesson = partial(_lesson, examples.images, design.planes)
-        for part in steps(_RUNS[name], _RUNS[name]):
-            rounds = max(round(part * settings.gradient_steps), 1)
-            layers = train(layers, lesson, rounds, settings.batch, int(random.integers(2**62)))
+        layers = train(
+            initial_layers(design, settings.passes, random),
+            partial(_lesson, examples.images, design.planes),
+            max(round(settings.gradient_steps * _SHARES[name]), 1),
+            settings.batch,
+            int(random.integers(2**62)),
+        )
         model |= {f"{name}_{key}": layer for key, layer in layers.items()}
     return model
 

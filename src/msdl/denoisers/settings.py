@@ -268,7 +268,7 @@ class PlowDenoising(Seeded):
 
 class HybridPretraining(Seeded):
     passes: Annotated[Count, Field(le=16)] = Field(4, description="residual blocks at each scale")
-    gradient_steps: Count = Field(20_000, description="for brightness; colour gets a quarter")
+    gradient_steps: Count = Field(13_000, description="for brightness; colour gets 5 in 13")
     batch: Annotated[Count, Field(le=256)] = Field(6, description="tiles of 128x128 in a step")
 
 

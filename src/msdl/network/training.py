@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from msdl.network.unet import MULTIPLE, Tensor, features, predict
-from msdl.runtime.arrays import Arrays, Floats, floats
+from msdl.runtime.arrays import Arrays, Floats
 from msdl.runtime.progress import steps
 from msdl.runtime.threads import thread_count
 
@@ -97,9 +97,7 @@ def _loss(layers: dict[str, Tensor], sigmas: Tensor, stacks: Tensor, inside: Ten
 def train(start: Arrays, lesson: Lesson, rounds: int, batch: int, seed: int) -> Arrays:
     """Muon (Jordan et al. 2024) with a rate that falls to zero."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    layers = {
-        k: torch.tensor(floats(v), device=device, requires_grad=True) for k, v in start.items()
-    }
+    layers = {k: torch.tensor(v, device=device, requires_grad=True) for k, v in start.items()}
     optimiser = torch.optim.Muon(
         layers.values(), weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw"
     )
