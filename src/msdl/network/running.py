@@ -14,7 +14,7 @@ from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import spans
 
 _SIDE = 768  # of a piece, at most
-_MARGIN = 40  # pixels around it; those further off hardly bear on it
+_MARGIN = 48  # pixels around it; those further off hardly bear on it
 
 
 def block(values: Floats, first: Floats, second: Floats) -> Floats:
