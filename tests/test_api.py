@@ -104,8 +104,9 @@ def test_the_default_method_needs_few_bytes_a_pixel_and_leaves_no_seams():
         return peak, result
 
     peak_and_result(32)
-    (small, _), (large, result) = peak_and_result(256), peak_and_result(1280)
-    assert (large - small) / (1024 * 128) < 50
+    # Both hold several of the network's pieces, whose memory is bounded.
+    (small, _), (large, result) = peak_and_result(2304), peak_and_result(4608)
+    assert (large - small) / (2304 * 128) < 50
     jumps = np.abs(np.diff(result, axis=0, append=result[-2:-1])).mean(axis=1)
     by_place_in_band = jumps.reshape(-1, 32).mean(axis=0)
     assert by_place_in_band.max() < 1.5 * np.median(by_place_in_band)
