@@ -1,7 +1,7 @@
 """Running a network on an image of any size, in bounded memory and without PyTorch."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 
@@ -17,24 +17,26 @@ _SIDE = 768  # of a piece, at most
 _MARGIN = 48  # pixels around it; those further off hardly bear on it
 
 
-def block(values: Floats, first: Floats, second: Floats) -> Floats:
-    """In place, on a batch of one image."""
-    image = values[0]
-    hidden = aligned_zeros(1, image.size).reshape(image.shape)
-    with share(0):
-        convolve(image, first, hidden, adding=False)
-        convolve(hidden, second, image, adding=True)
-    return values
+def predicted(layers: Arrays, seen: Floats) -> Floats:
+    blocks_left = count(sum(name.startswith("first") for name in layers), -1)
+
+    def block(values: Floats, first: Floats, second: Floats) -> Floats:
+        """In place, on a batch of one image."""
+        image = values[0]
+        hidden = aligned_zeros(1, image.size).reshape(image.shape)
+        with share(1 / next(blocks_left)):
+            with share(0.5):
+                convolve(image, first, hidden, adding=False)
+            convolve(hidden, second, image, adding=True)
+        return values
+
+    return floats(predict(layers, seen[None], block)[0, ..., 0])
 
 
 def _pieces(length: int) -> list[tuple[slice, slice]]:
     """Each with and without its margins. They start at multiples, and so on one grid."""
     size = round_up(-(-length // -(-length // _SIDE)), MULTIPLE)
     return [(slice(max(s.start - _MARGIN, 0), s.stop + _MARGIN), s) for s in spans(length, size)]
-
-
-def predicted(layers: Arrays, seen: Floats) -> Floats:
-    return floats(predict(layers, seen[None], block)[0, ..., 0])
 
 
 def padded_features(noisy: Floats, estimates: Sequence[Floats], sigma: float) -> Floats:
@@ -48,7 +50,8 @@ def _whole(
 ) -> Floats:
     """With padding at the bottom and on the right."""
     seen = padded_features(noisy, estimates, sigma)
-    change = predicted(layers, seen)
+    with share(0.5 if twice else 1):
+        change = predicted(layers, seen)
     if twice:  # the network errs differently on a negative, and on an image that lies on its side
         change -= predicted(layers, padded_features(-noisy.T, [-v.T for v in estimates], sigma)).T
         change /= 2
