@@ -27,10 +27,8 @@ def _motif(random: Generator) -> Array:
 
 
 def _repeated(side: int, random: Generator) -> Array:
-    motif, (rows, columns) = (
-        _motif(random),
-        np.indices((side, side)) + random.integers(99, size=(2, 1, 1)),
-    )
+    motif = _motif(random)
+    rows, columns = np.indices((side, side)) + random.integers(99, size=(2, 1, 1))
     columns = columns + rows * random.choice([0, 0, 0, 0, 1])
     return np.asarray(motif[rows % len(motif), columns % motif.shape[1]])
 
@@ -60,11 +58,8 @@ def _chart(side: int, random: Generator) -> Array:
         across = np.linspace(0, page.width, int(between(random, 2, 60)))
         down = random.normal(0, between(random, 0.5, 20) * zoom, len(across)).cumsum()
         points = np.c_[across, down + random.uniform(0, page.width)].tolist()
-        shade, width, kind = (
-            int(random.integers(40, 256)),
-            zoom * between(random, 1, 4),
-            random.random(),
-        )
+        shade, width = int(random.integers(40, 256)), zoom * between(random, 1, 4)
+        kind = random.random()
         if kind < 0.6:
             draw.line(points, shade, int(width))
         for x, y in points if kind > 0.6 else []:

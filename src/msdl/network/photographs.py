@@ -39,11 +39,7 @@ def _view(photos: Sequence[Floats], side: int, random: Generator) -> Floats:
     turned = choice > 0.75
     wanted = round(side / zoom * (1.42 if turned else 1))
     lacking = np.maximum(np.subtract(wanted, photo.shape), 0)
-    photo = (
-        np.pad(photo, np.c_[lacking // 2, lacking - lacking // 2], "symmetric")
-        if lacking.any()
-        else photo
-    )
+    photo = np.pad(photo, np.c_[lacking // 2, lacking - lacking // 2], "symmetric")
     top, left = random.integers(np.subtract(photo.shape, wanted - 1))
     view = photo[top : top + wanted, left : left + wanted]
     if turned:
@@ -84,10 +80,8 @@ def tint(grey: Floats, photos: Sequence[Floats], random: Generator) -> Floats:
     hues = np.sin(
         soft / between(random, 12, 80) + random.uniform(0, 6) + field(side, random, 4) / 2
     )
-    detail, slope = (
-        grey - blurred(grey, between(random, 2, 15)),
-        field(side, random) + random.normal(),
-    )
+    detail = grey - blurred(grey, between(random, 2, 15))
+    slope = field(side, random) + random.normal()
     parts = [
         blurred(objects, between(random, 0.4, 2)) * (grey / 128 if random.random() < 0.6 else 1),
         hues * (grey / 128 if random.random() < 0.5 else 1),

@@ -13,9 +13,8 @@ import numpy as np
 from msdl.runtime.arrays import Arrays, Floats, floats
 
 Tensor = Any  # a NumPy array in use, a PyTorch tensor in training
-Block = Callable[
-    [Tensor, Tensor, Tensor], Tensor
-]  # x + second * max(first * x, 0), with 3x3 windows
+# From x and two layers, x + second * max(first * x, 0), with 3x3 windows.
+Block = Callable[[Tensor, Tensor, Tensor], Tensor]
 SIGMA_RANGE = (0.5, 110)
 MULTIPLE = 8  # of an image's sides, which are halved at each of three scales
 RESIDUAL = 1  # its place among the features; the two slopes of each estimate follow
