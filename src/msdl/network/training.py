@@ -9,15 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from msdl.network.unet import MULTIPLE, Tensor, features, predict
-from msdl.runtime.arrays import Arrays, Floats
-from msdl.runtime.progress import steps
+from msdl.network.unet import MULTIPLE, features, predict
+from msdl.runtime.arrays import Arrays, Floats, Tensor
+from msdl.runtime.descent import descend
 from msdl.runtime.threads import thread_count
 
 # Sigma, and a stack in units of it: the clean tile, the noisy one, and the estimates to be seen.
 Lesson = Callable[[np.random.Generator], tuple[float, Floats]]
 
-_RATE, _DECAY = 1.5e-3, 0.1
+_RATE = 1.5e-3
 _REUSE = 16  # times that a tile is seen, since BM3D takes longer than a GPU's step
 _POOL = 32  # batches
 _EASIEST = 0.02  # added to a tile's squared error in sigmas, so that flat ones do not rule the loss
@@ -95,19 +95,7 @@ def _loss(layers: dict[str, Tensor], sigmas: Tensor, stacks: Tensor, inside: Ten
 
 
 def train(start: Arrays, lesson: Lesson, rounds: int, batch: int, seed: int) -> Arrays:
-    """Muon (Jordan et al. 2024) with a rate that falls to zero."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    layers = {k: torch.tensor(v, device=device, requires_grad=True) for k, v in start.items()}
-    optimiser = torch.optim.Muon(
-        layers.values(), weight_decay=_DECAY, adjust_lr_fn="match_rms_adamw"
-    )
     loss = torch.compile(_loss, dynamic=False) if device == "cuda" else _loss
     batches = _batches(_Tiles(lesson, seed), batch, rounds, device)
-    for number, drawn in zip(steps(range(rounds)), batches, strict=True):
-        rate = np.interp(number / rounds, [0, 0.02, 1], [0.02, 1, 0])
-        optimiser.param_groups[0]["lr"] = _RATE * float(rate)
-        optimiser.zero_grad()
-        loss(layers, *drawn).backward()
-        torch.nn.utils.clip_grad_norm_(layers.values(), 1.0)
-        optimiser.step()
-    return {k: v.detach().cpu().numpy().astype(np.float16) for k, v in layers.items()}
+    return descend(start, lambda layers: loss(layers, *next(batches)), rounds, _RATE, device)

@@ -6,13 +6,12 @@ its bias. The other rows follow the window's rows, then its columns, then the ch
 
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from msdl.runtime.arrays import Arrays, Floats, floats
+from msdl.runtime.arrays import Arrays, Floats, Tensor, floats
 
-Tensor = Any  # a NumPy array in use, a PyTorch tensor in training
 # From x and two layers, x + second * max(first * x, 0), with 3x3 windows.
 Block = Callable[[Tensor, Tensor, Tensor], Tensor]
 SIGMA_RANGE = (0.5, 110)

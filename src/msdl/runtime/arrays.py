@@ -9,6 +9,7 @@ Array = NDArray[Any]
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Arrays = dict[str, Array]
+Tensor = Any  # a NumPy array in use, a PyTorch tensor in training
 
 
 def floats(values: ArrayLike) -> Floats:

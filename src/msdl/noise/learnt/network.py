@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from msdl.noise.learnt.tiles import OCTAVES, describe
 from msdl.runtime.archives import read_arrays
-from msdl.runtime.arrays import Array, Arrays, Floats, floats
+from msdl.runtime.arrays import Array, Arrays, Floats, Tensor, floats
 
-Tensor = Any  # a NumPy array in use, a PyTorch tensor in training
 KINDS = ("none", "white", "blurred", "processed")  # the last by a camera, or by JPEG
 SHIPPED = Path(__file__).parent / "network.npz"
 _WIDTH, _BLOCKS = 128, 3

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 
 from msdl.noise.learnt.examples import Example
-from msdl.noise.learnt.network import Tensor, initial_model, predict
-from msdl.runtime.arrays import Arrays
+from msdl.noise.learnt.network import initial_model, predict
+from msdl.runtime.arrays import Arrays, Tensor
+from msdl.runtime.descent import descend
 
 _BATCH = 64
 _RATE = 4e-3
@@ -34,16 +35,11 @@ def _loss(model: dict[str, Tensor], features: Tensor, log_sigmas: Tensor, kinds:
 
 
 def train(examples: list[Example], steps: int, random: np.random.Generator) -> Arrays:
-    """Muon (Jordan et al. 2024) with a rate that falls to zero."""
     start = initial_model(examples[0].features.shape[1], random)
-    model = {name: torch.tensor(weights, requires_grad=True) for name, weights in start.items()}
-    optimiser = torch.optim.Muon(model.values(), weight_decay=0.1, adjust_lr_fn="match_rms_adamw")
     batches = _batches(examples, random)
-    for progress in np.arange(steps) / steps:
-        optimiser.param_groups[0]["lr"] = _RATE * np.interp(progress, [0, 0.02, 1], [0.02, 1, 0])
-        losses = _loss(model, *next(batches)) + _loss(model, *next(batches))
-        optimiser.zero_grad()
-        losses.backward()
-        torch.nn.utils.clip_grad_norm_(model.values(), 1.0)
-        optimiser.step()
-    return {name: weights.detach().numpy().astype(np.float16) for name, weights in model.items()}
+    return descend(
+        start,
+        lambda model: _loss(model, *next(batches)) + _loss(model, *next(batches)),
+        steps,
+        _RATE,
+    )
