@@ -10,11 +10,11 @@ import numpy as np
 from msdl.runtime.aligned import aligned_zeros
 from msdl.runtime.arrays import Floats, floats
 from msdl.runtime.compiled import inlined, kernel
+from msdl.runtime.products import ROWS, STRIP, strip_products
 from msdl.runtime.simd import LANES, Vector, load, maximum, splat, store
 from msdl.runtime.threads import for_each, spans
 
-_STRIP = 2 * LANES  # output channels; for six tiles, their sums take twelve registers
-_BATCH = 24  # tiles, whose transforms stay in the second-level cache
+_BATCH = 4 * ROWS  # tiles, whose transforms stay in the second-level cache
 _PIECE = 8 * _BATCH
 _G = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
 _TRANSFORM = floats(np.kron(_G, _G))
@@ -23,9 +23,9 @@ _TRANSFORM = floats(np.kron(_G, _G))
 def convolve(image: Floats, layer: Floats, out: Floats, adding: bool) -> None:
     """Add the result to `out` or, if not `adding`, write its positive part there."""
     channels = image.shape[2]
-    strips = layer[1:].reshape(9, channels, -1, _STRIP).swapaxes(1, 2).reshape(9, -1)
+    strips = layer[1:].reshape(9, channels, -1, STRIP).swapaxes(1, 2).reshape(9, -1)
     weights = np.matmul(_TRANSFORM, strips, out=aligned_zeros(36, strips.shape[1]))
-    arrays = image, weights.reshape(36, -1, channels, _STRIP), layer[0], out
+    arrays = image, weights.reshape(-1, channels, STRIP), layer[0], out
     tiles = -(-image.shape[0] // 4) * -(-image.shape[1] // 4)
     for_each(lambda part: _convolve(*arrays, adding, part.start, part.stop), spans(tiles, _PIECE))
 
@@ -91,22 +91,15 @@ def _transform_in(
 
 @inlined
 def _multiply(inputs: Floats, weights: Floats, sums: Floats, tiles: int, gap: int) -> None:
-    channels = weights.shape[2]
+    channels = weights.shape[1]
+    strips = channels // STRIP
     for place in range(36):
-        for strip in range(weights.shape[1]):
-            for tile in range(0, tiles, 6):
-                a = b = c = d = e = f = splat(0, _STRIP)
+        for strip in range(strips):
+            for tile in range(0, tiles, ROWS):
                 at = place * gap + tile * channels
-                for k in range(channels):
-                    row = load(weights, (place, strip, k, 0), _STRIP)
-                    a += row * inputs[np.uint64(at + k)]
-                    b += row * inputs[np.uint64(at + channels + k)]
-                    c += row * inputs[np.uint64(at + 2 * channels + k)]
-                    d += row * inputs[np.uint64(at + 3 * channels + k)]
-                    e += row * inputs[np.uint64(at + 4 * channels + k)]
-                    f += row * inputs[np.uint64(at + 5 * channels + k)]
-                for n, found in enumerate((a, b, c, d, e, f)):
-                    store(sums, at + n * channels + strip * _STRIP, found)
+                products = strip_products(inputs, at, weights, place * strips + strip)
+                for n, found in enumerate(products):
+                    store(sums, at + n * channels + strip * STRIP, found)
 
 
 @inlined

@@ -25,3 +25,9 @@ def padded(matrix: Floats, multiple: int) -> Floats:
     result = aligned_zeros(len(matrix), round_up(matrix.shape[1], multiple))
     result[:, : matrix.shape[1]] = matrix
     return result
+
+
+def in_strips(matrix: Floats, width: int) -> Floats:
+    """Copy `matrix` as (strip, row, column), so that a pass down a strip reads memory in order."""
+    strips = padded(matrix, width).reshape(len(matrix), -1, width).swapaxes(0, 1)
+    return padded(strips.reshape(-1, width), width).reshape(strips.shape)

@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from msdl.runtime.aligned import aligned_zeros, padded
-from msdl.runtime.arrays import Floats, Ints, floats
-from msdl.runtime.compiled import kernel
+from msdl.runtime.aligned import aligned_zeros, in_strips, padded, round_up
+from msdl.runtime.arrays import Array, Floats, Ints, floats
+from msdl.runtime.compiled import inlined, kernel
+from msdl.runtime.products import ROWS, STRIP, strip_products
 from msdl.runtime.simd import WIDE, bits, load, load_part, lowest_bit, splat, store, store_part
-from msdl.runtime.threads import spans
 from msdl.sparse.tree import Tree, shrink_groups
 
-_BATCH = 192
+_BATCH = 8 * ROWS  # signals, whose state stays in the second-level cache
 _RELAXATION = 1.8
 
 
@@ -23,10 +23,8 @@ class TreeCoder:
         eigenvalues, self.rotation = np.linalg.eigh(atoms.T @ atoms)
         self.eigenvalues = padded(np.maximum(eigenvalues, 0)[None], WIDE)[0]
         rotated = padded(atoms @ self.rotation, WIDE)
-        self.rotated_transpose = floats(rotated.T)
-        # Strip by strip, so that the sparse product works within the first-level cache.
-        strips = rotated.reshape(len(atoms), -1, WIDE).swapaxes(0, 1)
-        self.strips = padded(strips.reshape(-1, WIDE), WIDE).reshape(strips.shape)
+        self.analysis = in_strips(padded(rotated.T, WIDE), STRIP)
+        self.synthesis = in_strips(rotated, WIDE)
 
     @cached_property
     def gram(self) -> Floats:
@@ -56,79 +54,107 @@ class TreeCoder:
         DD' that inverse is diagonal, Dt follows by recurrence and Dz is a sparse product, so
         a step needs one dense product.
         """
-        tree, codes = self.tree, np.zeros((len(signals), len(self.atoms)), np.float32)
-        thresholds = floats(tree.weights * weight / penalty)
-        damping = floats(1 / (self.eigenvalues + penalty))
-        for span in spans(len(signals), _BATCH):
-            targets = padded(signals[span] @ self.rotation, WIDE)
-            misfit, carried = targets * damping, aligned_zeros(*targets.shape)
-            state, pull = np.zeros_like(codes[span]), np.empty_like(codes[span])
-            for step in range(steps):
-                np.matmul(misfit, self.rotated_transpose, out=pull)
-                relaxation = np.float32(_RELAXATION if step else 1)
-                _update_codes(
-                    codes[span], state, pull, relaxation, tree.width, tree.groups, thresholds
-                )
-                if step + 1 < steps:
-                    spectrum = floats(self.eigenvalues * relaxation)
-                    _update_misfit(
-                        misfit, carried, targets, codes[span], self.strips, spectrum, damping
-                    )
+        tree, codes = self.tree, np.empty((len(signals), len(self.atoms)), np.float32)
+        penalised = tree.width, tree.groups, floats(tree.weights * weight / penalty)
+        spectrum = floats([self.eigenvalues, 1 / (self.eigenvalues + penalty)])
+        bases = self.analysis, self.synthesis
+        _admm(floats(signals @ self.rotation), codes, steps, *bases, spectrum, *penalised)
         return codes
 
 
 @kernel
-def _update_codes(
-    codes: Floats,
-    state: Floats,
-    pull: Floats,
-    relaxation: np.float32,
+def _admm(
+    signals: Floats,
+    out: Floats,
+    steps: int,
+    analysis: Floats,
+    synthesis: Floats,
+    spectrum: Floats,
     width: int,
     groups: Ints,
     thresholds: Floats,
 ) -> None:
-    size = codes.shape[1]
-    for n in range(len(codes)):
-        for i in range(0, size, WIDE):
-            old = load_part(state, (n, i), WIDE, size - i)
-            aim = load_part(codes, (n, i), WIDE, size - i) + load_part(pull, (n, i), WIDE, size - i)
-            moved = old + (aim - old) * relaxation
-            store_part(state, (n, i), moved, size - i)
-            store_part(codes, (n, i), moved, size - i)
-        shrink_groups(codes, n, width, groups, thresholds)
+    """`spectrum` holds the eigenvalues of DD', then those of (DD' + penalty I)^-1."""
+    length, size = analysis.shape[1], len(analysis) * STRIP
+    misfit, carried = aligned_zeros(_BATCH, length), aligned_zeros(_BATCH, length)
+    codes, state = aligned_zeros(_BATCH, size), aligned_zeros(_BATCH, size)
+    support, values = np.empty(codes.size, np.uint32), np.empty(codes.size, np.float32)
+    ends, misfits = np.zeros(_BATCH + 1, np.int64), misfit.reshape(-1)
+    for first in range(0, len(signals), _BATCH):
+        count, targets = min(_BATCH, len(signals) - first), signals[first:]
+        for n in range(round_up(count, ROWS)):
+            for i in range(0, length, WIDE):
+                target = load_part(targets, (n, i), WIDE, (targets.shape[1] - i) * (n < count))
+                store(misfit, (n, i), target * load(spectrum, (1, i), WIDE))
+                store(carried, (n, i), splat(0, WIDE))
+            for i in range(0, size, WIDE):
+                store(codes, (n, i), splat(0, WIDE))
+                store(state, (n, i), splat(0, WIDE))
+        for step in range(steps):
+            relaxation = np.float32(_RELAXATION if step else 1)
+            _move(codes, state, count, misfits, analysis, relaxation)
+            for n in range(count):
+                shrink_groups(codes, n, width, groups, thresholds)
+            if step + 1 < steps:
+                _list_nonzeros(codes, count, support, values, ends)
+                sparse = support, values, ends
+                _refresh(misfit, carried, count, targets, sparse, synthesis, spectrum, relaxation)
+        for n in range(count):
+            for i in range(0, out.shape[1], WIDE):
+                store_part(out, (first + n, i), load(codes, (n, i), WIDE), out.shape[1] - i)
 
 
-@kernel
-def _update_misfit(
-    misfit: Floats,
-    carried: Floats,
-    targets: Floats,
-    codes: Floats,
-    strips: Floats,
-    spectrum: Floats,
-    damping: Floats,
+@inlined
+def _move(
+    codes: Floats, state: Floats, count: int, misfits: Floats, analysis: Floats, relaxation: float
 ) -> None:
-    """Set `misfit` to (DD' + penalty I)^-1 (x - Dv). `carried` is the known part of the next Dt."""
-    count, size = codes.shape
-    support, ends = np.empty(codes.size, np.uint32), np.zeros(count + 1, np.int64)
-    values, found = np.empty(codes.size, np.float32), 0
+    """Take the a-step, and write the new t to both arrays."""
+    for strip in range(len(analysis)):
+        for first in range(0, count, ROWS):
+            pulls = strip_products(misfits, first * analysis.shape[1], analysis, strip)
+            for n, pull in enumerate(pulls):
+                at = first + n, strip * STRIP
+                old = load(state, at, STRIP)
+                moved = old + (load(codes, at, STRIP) + pull - old) * relaxation
+                store(state, at, moved)
+                store(codes, at, moved)
+
+
+@inlined
+def _list_nonzeros(codes: Floats, count: int, support: Array, values: Floats, ends: Ints) -> None:
+    found = 0
     for n in range(count):
-        for i in range(0, size, WIDE):
-            active = bits(load_part(codes, (n, i), WIDE, size - i) != 0)
+        for i in range(0, codes.shape[1], WIDE):
+            active = bits(load(codes, (n, i), WIDE) != 0)
             while active:
                 atom = np.uint64(i + lowest_bit(active))
                 support[np.uint64(found)], values[np.uint64(found)] = atom, codes[n, atom]
                 found += 1
                 active &= active - 1
         ends[n + 1] = found
-    for strip in range(len(strips)):
-        i, atoms = strip * WIDE, strips[strip]
+
+
+@inlined
+def _refresh(
+    misfit: Floats,
+    carried: Floats,
+    count: int,
+    targets: Floats,
+    codes: tuple[Array, Floats, Ints],
+    synthesis: Floats,
+    spectrum: Floats,
+    relaxation: float,
+) -> None:
+    """Set `misfit` to (DD' + penalty I)^-1 (x - Dv). `carried` is the known part of the next Dt."""
+    support, values, ends = codes
+    for strip in range(len(synthesis)):
+        i = strip * WIDE
         for n in range(count):
             fit = splat(0, WIDE)
             for k in range(np.uint64(ends[n]), np.uint64(ends[n + 1])):
-                fit += load(atoms, (support[k], 0), WIDE) * values[k]
-            pushed = load(misfit, (n, i), WIDE) * load(spectrum, i, WIDE)
+                fit += load(synthesis, (strip, support[k], 0), WIDE) * values[k]
+            pushed = load(misfit, (n, i), WIDE) * load(spectrum, (0, i), WIDE) * relaxation
             image = load(carried, (n, i), WIDE) + pushed
-            gap = load(targets, (n, i), WIDE) - 2 * fit + image
-            store(misfit, (n, i), gap * load(damping, i, WIDE))
+            gap = load_part(targets, (n, i), WIDE, targets.shape[1] - i) - 2 * fit + image
+            store(misfit, (n, i), gap * load(spectrum, (1, i), WIDE))
             store(carried, (n, i), image + (fit - image) * _RELAXATION)
