@@ -371,11 +371,11 @@
   variant: as-specified
   method: plow
   kind: shortcut
-  topic: PLOW fits its clusters to a sample
-  settings: {patches: 100000000}
+  topic: PLOW fits its clusters, and makes its guide, from a share of the patches
+  settings: {patches: 100000000, guide_one_in: 1}
 - name: octobos-as-specified
   variant: as-specified
   method: octobos
   kind: shortcut
-  topic: OCTOBOS learns from a sample of the patches
-  settings: {patches: 128128}
+  topic: OCTOBOS learns from a sample of the patches, with momentum
+  settings: {patches: 128128, momentum: false}

@@ -70,10 +70,12 @@ def _round(
     large: Floats, small: Floats, patches: Floats, bound: float, random: np.random.Generator
 ) -> None:
     """Code the patches, then update both scales in place."""
-    patches = _by_quadrant(patches[energies(patches) > bound])
+    patches = patches[energies(patches) > bound]
+    patches = _by_quadrant(patches)
     pursuit, count = _pursuit(large, small), len(large)
     codes = pursuit.code(patches, _MAX_ATOMS, bound)
-    residuals = patches - codes.synthesise(pursuit.atoms)
+    residuals = codes.synthesise(pursuit.atoms)
+    np.subtract(patches, residuals, out=residuals)
     place, atom = np.divmod(codes.atoms, count)
     signal = codes.signals()
     for atoms, mine, rows in (

@@ -37,22 +37,29 @@ def _fidelity(sigma: float) -> float:
 
 
 def _fit(
-    transforms: Floats, patches: Floats, labels: Ints, sigma: float, bound: float, rounds: int
+    transforms: Floats,
+    patches: Floats,
+    labels: Ints,
+    sigma: float,
+    bound: float,
+    rounds: int,
+    momentum: bool,
 ) -> Arrays:
     """Alternate transforms, sparsities and labels. Clean patches keep their first sparsity."""
     sparsities, objective = np.full(len(patches), START_SPARSITY), []
+    usual, ahead = (4, 0.9) if momentum else (12, 0)  # updates in a round; the latter as published
 
     def refit(updates: int, label: int) -> Floats:
         mine = labels == label
-        return refit_transform(transforms[label], patches[mine], sparsities[mine], updates)
+        return refit_transform(transforms[label], patches[mine], sparsities[mine], updates, ahead)
 
     def relabel(union: Union, part: slice) -> float:
         state = labels[part], sparsities[part]
         return union.relabel(patches[part], *state, bound if sigma else None)
 
-    schedule = [24 if done + 1 < rounds / 3 else 12 for done in range(rounds)]
+    schedule = [2 * usual if done + 1 < rounds / 3 else usual for done in range(rounds)]
     for updates in steps(schedule, weights=schedule):
-        with share(0.7):
+        with share(0.55):
             refitted = list(ordered_map(partial(refit, updates), range(len(transforms))))
         transforms = np.array(refitted)
         union = Union(transforms, _fidelity(sigma))
@@ -67,7 +74,9 @@ def learn(examples: Examples, settings: OctobosLearning, start: None = None) -> 
     transforms = np.repeat(orthonormal_dct(SIZE)[None], len(centres), axis=0)
     rounds = auto(settings, "iterations", 7 if sigma > 50 else 25)
     bound = _bounds(sigma, settings.gain)[0]
-    model = _fit(transforms, patches, labels.astype(np.int64), sigma, bound, rounds)
+    model = _fit(
+        transforms, patches, labels.astype(np.int64), sigma, bound, rounds, settings.momentum
+    )
     return model | {"adaptive": np.array(sigma > 0)}
 
 
@@ -89,7 +98,8 @@ def denoise(noisy: Floats, sigma: float, settings: OctobosFitting, model: Arrays
             patches = sample([image], SIZE, settings.patches, random)
             _, labels = Union(transforms, _fidelity(sigma)).settle(patches, bound)
             with share(settings.patches / (settings.patches + image.size / 5)):
-                transforms = _fit(transforms, patches, labels, sigma, bound, 3)["transforms"]
+                fitted = _fit(transforms, patches, labels, sigma, bound, 3, settings.momentum)
+            transforms = fitted["transforms"]
         estimate = partial(_estimate, image, Union(transforms, _fidelity(sigma)), bound, limits)
         image = aggregate(image.shape, SIZE, Grid(), estimate, batch=4096).average()
     return image

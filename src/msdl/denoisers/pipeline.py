@@ -24,6 +24,8 @@ def load(recipe: Recipe, stage: str) -> Any:
 
 def _run(recipe: Recipe, stage: str, *data: Any, **more: Any) -> Any:
     function = load(recipe, stage)
+    # Once glibc has freed a block this large it reuses smaller ones, and they stop faulting anew.
+    np.empty(30 << 20, np.uint8)
     with single_threaded_blas():  # after the import, which may load another BLAS
         return function(*data, recipe.settings[stage], **more)
 

@@ -36,10 +36,11 @@ _BATCH = 1024
 
 
 def denoise(noisy: Floats, sigma: float, settings: PlowDenoising, model: None = None) -> Floats:
-    with share(1 if sigma < 10 else 0.5):
-        first = _filter(noisy, noisy, sigma, 0.75 * sigma**2, sigma**2, settings)
     if sigma < 10:
-        return first
+        return _filter(noisy, noisy, sigma, 0.75 * sigma**2, sigma**2, settings)
+    sparser = settings.model_copy(update={"one_in": max(settings.one_in, settings.guide_one_in)})
+    with share(0.3):
+        first = _filter(noisy, noisy, sigma, 0.75 * sigma**2, sigma**2, sparser)
     detail = (2 * first[:-1, :-1] - first[:-1, 1:] - first[1:, :-1]) / 6**0.5
     left = float(1.4826 * np.median(np.abs(detail - np.median(detail)))) ** 2
     return _filter(noisy, first, sigma, left, left, settings)
@@ -97,7 +98,7 @@ def _clusters(guide: Floats, settings: PlowDenoising) -> tuple[Array, Array]:
         examples = np.concatenate(list(ordered_map(lambda places: features(*places), parts)))
         centred = examples - examples.mean(axis=0)
         axes = floats(np.linalg.eigh(centred.T @ centred)[1][:, -_FEATURES:])
-        centres, _ = kmeans(examples @ axes, settings.clusters, 100, random)
+        centres, _ = kmeans(examples @ axes, settings.clusters, 30, random)
 
     def label_band(band: slice) -> Array:
         rows, columns = Grid.one_in(settings.one_in).positions(guide.shape, _SIZE, band)

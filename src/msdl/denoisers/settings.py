@@ -221,6 +221,7 @@ class MultiscaleDenoising(MultiscaleCoding):
 class OctobosFitting(Seeded):
     patches: Count = Field(64_000, description="training patches")
     gain: Positive = Field(1.08, description="C: a patch may move by an RMS of gain x sigma")
+    momentum: bool = Field(True, description="in transform updates, which then are a third as many")
 
 
 class OctobosLearning(OctobosFitting):
@@ -264,6 +265,7 @@ class PlowDenoising(Seeded):
     radius: Radius = Field(15, description="search radius")
     patches: Count = Field(40_000, description="patches that the clusters are fitted to")
     one_in: Count = Field(1, description="estimate one patch in this many")
+    guide_one_in: Count = Field(3, description="the same for a first pass that guides a second")
 
 
 class HybridPretraining(Seeded):

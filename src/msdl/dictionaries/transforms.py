@@ -69,17 +69,23 @@ def _codes_by_patches(
     return sums
 
 
-def refit_transform(transform: Floats, patches: Floats, sparsities: Ints, steps: int) -> Floats:
-    """Alternate thresholding with the closed-form transform update."""
+def refit_transform(
+    transform: Floats, patches: Floats, sparsities: Ints, steps: int, momentum: float = 0
+) -> Floats:
+    """Alternate thresholding with the closed-form transform update.
+
+    With `momentum`, thresholding looks ahead by that share of the last update.
+    """
     covariance = (patches.T @ patches).astype(float)
     weight = _CONDITIONING * np.trace(covariance)
     patches, sparsities = patches[sparsities > 0], sparsities[sparsities > 0]
     if not len(patches) or weight < 1e-6:
         return transform
     whiten = np.linalg.inv(np.linalg.cholesky(covariance + weight * np.eye(_PIXELS)))
-    levels = np.full(len(patches), _HUGE, np.float32)
+    levels, previous = np.full(len(patches), _HUGE, np.float32), transform
     for _ in range(steps):
-        cross, analysis = np.zeros((_PIXELS, _PIXELS)), floats(transform.T)
+        analysis = floats((transform + momentum * (transform - previous)).T)
+        cross, previous = np.zeros((_PIXELS, _PIXELS)), transform
         for span in spans(len(patches), 2 * _BATCH):
             part = patches[span]
             cross += _codes_by_patches(part @ analysis, part, sparsities[span], levels[span])

@@ -34,12 +34,15 @@ _ABSENT = 1e12  # the intensity outside the image: so far from all others that i
 _LEAST_EXPONENT = -20  # smaller weights would make products that are denormal, hence slow
 
 
+def blank_frames(count: int, height: int, width: int) -> Floats:
+    rows, columns = height + 3 * MARGIN, round_up(width, _PAIR) + 3 * MARGIN
+    return aligned_zeros(count * rows, columns).reshape(count, rows, columns)
+
+
 def framed(images: Array, fill: float = 0) -> Floats:
     """Put a stack of images into frames."""
-    count, height, width = images.shape
-    rows, columns = height + 3 * MARGIN, round_up(width, _PAIR) + 3 * MARGIN
-    frames = aligned_zeros(count * rows, columns).reshape(count, rows, columns)
-    frames += fill
+    frames, (_, height, width) = blank_frames(*images.shape), images.shape
+    frames.fill(fill)
     frames[:, MARGIN : MARGIN + height, MARGIN : MARGIN + width] = images
     return frames
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from msdl.emd.aggregates import Aggregates, add_prolonged, restrict
-from msdl.emd.bilateral import MARGIN, add_roughness, bilateral_weights, framed
+from msdl.emd.bilateral import MARGIN, add_roughness, bilateral_weights, blank_frames, framed
 from msdl.emd.coarse import CoarseSolver
 from msdl.emd.morphology import dilated, eroded
 from msdl.runtime.arrays import Array, Floats, floats
@@ -16,6 +16,7 @@ TETHER = 1e-6
 # The residual is no guide to the error here. The RMS step is, in grey levels, once multiplied by
 # the steps so far: the slower the convergence, the more error a small step leaves.
 _SETTLED = 0.5
+_NOISE_SHARE = 0.06  # of sigma; in a noisy image, an error of this size is settled too
 _MAX_STEPS = 500
 
 
@@ -34,11 +35,14 @@ def turning_points(image: Floats, window: int) -> Array:
 class EnvelopeSolver:
     """Solves Eq. 4 for images of one shape, reusing the memory of W."""
 
-    def __init__(self, spatial: float, smoothness: float) -> None:
+    def __init__(self, spatial: float, smoothness: float, sigma: float = 0) -> None:
         self.spatial, self.smoothness = spatial, smoothness
+        self.allowed = max(_SETTLED, _NOISE_SHARE * sigma)
         self.weights: Array | None = None
 
-    def solve(self, image: Floats, marks: Array, tonal: float | Floats) -> Floats:
+    def solve(
+        self, image: Floats, marks: Array, tonal: float | Floats, guess: Floats | None = None
+    ) -> Floats:
         """Return the two envelopes that pass near the pixels in the two masks."""
         level, (height, width) = image.mean(), image.shape
         pins = framed(marks + TETHER)
@@ -52,7 +56,11 @@ class EnvelopeSolver:
         del aggregates
         scaling = framed(1 / (marks + self.smoothness))
         residual = framed((marks + TETHER) * (image - level))
-        solution, direction, smoothed, pushed = (framed(0 * marks) for _ in range(4))
+        solution, direction, smoothed, pushed = (blank_frames(*marks.shape) for _ in range(4))
+        if guess is not None:
+            solution = framed(guess - level)
+            residual -= pins * solution
+            add_roughness(self.weights, width, -self.smoothness, solution, residual)
         alignment, settled = np.ones(2, np.float32), 0
         np.multiply(residual, scaling, out=smoothed)
         for step in range(1, _MAX_STEPS):
@@ -64,7 +72,7 @@ class EnvelopeSolver:
             length = alignment / _dots(direction, pushed)
             squares = _advance(solution, residual, length, direction, pushed, scaling, smoothed)
             moved = np.sqrt(squares / image.size)
-            settled = settled + 1 if moved * max(step, 10) < _SETTLED else 0
+            settled = settled + 1 if moved * max(step, 10) < self.allowed else 0
             if settled == 2:
                 break
         return floats(solution[:, MARGIN : MARGIN + height, MARGIN : MARGIN + width] + level)

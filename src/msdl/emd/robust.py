@@ -49,7 +49,7 @@ class RobustEmd:
     def _solver(self) -> EnvelopeSolver:
         """Eq. 2 prints a spatial width of sigma and a tonal one of 11, which look swapped."""
         spatial = max(self.sigma, 1) if self.widths == "printed" else _PRINTED_WIDTH
-        return EnvelopeSolver(spatial, self.smoothness)
+        return EnvelopeSolver(spatial, self.smoothness, self.sigma)
 
     def window_at(self, level: int) -> int:
         if self.windows == "fixed":
@@ -69,20 +69,23 @@ class RobustEmd:
         swing = eroded(dilated(image, side), side) - dilated(eroded(image, side), side)
         return floats(np.maximum(_SWING_SHARE * ndimage.uniform_filter(swing, side), least))
 
-    def envelopes(self, image: Floats, window: int) -> Floats:
+    def envelopes(self, image: Floats, window: int, guess: Floats | None = None) -> Floats:
         """The upper and the lower (steps 2 to 4)."""
-        pair = self._solver.solve(image, extrema(image, window), self.tonal_width(image, window))
+        marks, tonal = extrema(image, window), self.tonal_width(image, window)
+        pair = self._solver.solve(image, marks, tonal, guess)
         self.on_solve()
         return pair
 
     def _sift(self, candidate: Floats, window: int) -> tuple[Floats, int]:
         """Steps 3 to 7. Return the mode, and the count of mean envelopes taken out."""
+        guess = None
         for done in range(self.sifts):
             with share(0.3):  # how many sifts are left is unknown
-                mean = self.envelopes(candidate, window).mean(axis=0)
+                pair = self.envelopes(candidate, window, guess)
+            mean = pair.mean(axis=0)
             if max(imf_defects(candidate, mean, window)) < self.tolerance:
                 return candidate, done
-            candidate = candidate - mean
+            candidate, guess = candidate - mean, pair - mean
         return candidate, self.sifts
 
     def _imf(self, rest: Floats, window: int) -> tuple[Floats, Sifting]:

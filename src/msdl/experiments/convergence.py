@@ -20,9 +20,9 @@ def _octobos(image: Floats, settings: dict[str, Any], iterations: int) -> tuple[
     """OCTOBOS's objective, and its first value for the best multiple of the DCT.
 
     Its denoiser changes the sparsities, and with them the objective, in every iteration. So it
-    learns anew here, at the fixed sparsity that its paper analyses.
+    learns anew here, with the plain updates and fixed sparsity that its paper analyses.
     """
-    chosen = OctobosLearning(**settings | {"iterations": iterations})
+    chosen = OctobosLearning(**settings | {"iterations": iterations, "momentum": False})
     patches = sample([image], SIZE, chosen.patches, np.random.default_rng(chosen.learning_seed))
 
     def cost(scale: float) -> float:
