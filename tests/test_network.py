@@ -80,7 +80,7 @@ def test_channels_that_show_different_things_come_out_better_than_with_bm3d():
 def test_lessons_are_sound_whatever_the_photographs_size(side):
     photos = [data.camera()[:side, : side + 90].astype(np.float32), np.zeros((side, side), "f")]
     for seed in range(60):
-        sigma, planes = clean_planes(photos, 2, np.random.default_rng(seed))
+        sigma, planes = clean_planes(photos, 2, 0, np.random.default_rng(seed))
         assert unet.SIGMA_RANGE[0] <= sigma <= unet.SIGMA_RANGE[1]
         assert planes.shape == (2, SIDE, SIDE)
         assert np.isfinite(planes).all()

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from msdl import sparse
     from msdl.api import decompose, denoise, estimate_noise, estimate_sigma, learn
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["decompose", "denoise", "estimate_noise", "estimate_sigma", "learn", "sparse"]
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from msdl.denoisers.automatic import auto
 from msdl.denoisers.bm3d import denoise as bm3d
-from msdl.denoisers.nonlocal_wiener import nonlocal_wiener
+from msdl.denoisers.nonlocal_wiener import Pass, nonlocal_wiener
 from msdl.denoisers.settings import Bm3dDenoising, HybridDenoising, HybridPretraining
 from msdl.dictionaries import gated
 from msdl.dictionaries.examples import Examples
-from msdl.network.running import correction
+from msdl.network.running import corrected
 from msdl.network.unet import DESIGNS, initial_layers, layers_of
 from msdl.patches.grouping import SharedGroups, brightness_beside
 from msdl.runtime.arrays import Arrays, Floats, floats
@@ -19,16 +19,33 @@ from msdl.runtime.errors import InputError
 from msdl.runtime.progress import share, steps
 
 _SMALLEST = 56  # side of an image to learn from; those below a tile's are mirrored to fill it
-_SHARES = {"brightness": 1, "colour": 5 / 13}  # of the gradient steps
+# After gated steps, and after the network, which leaves less to gain.
+_DENSE, _SPARSE = Pass(step=3, radius=30, alike=0), Pass(step=5, radius=15, alike=0.03)
+
+
+class _Course(NamedTuple):
+    network: str
+    length: float  # in `gradient_steps`
+    batches: int  # in a step
+    rate: float
+    plain: float  # share of tiles that are plain photographs
+
+
+# Varied tiles keep a network from learning its photographs by heart. Plain ones then polish it.
+_COURSES = (
+    _Course("brightness", 1, 1, 1.5e-3, 0),
+    _Course("colour", 5 / 13, 1, 1.5e-3, 0),
+    _Course("brightness", 4 / 13, 2, 5e-4, 0.75),
+)
 
 
 def _lesson(
-    photos: Sequence[Floats], planes: int, random: np.random.Generator
+    photos: Sequence[Floats], planes: int, plain: float, random: np.random.Generator
 ) -> tuple[float, Floats]:
     """The last plane is the one to learn, as `denoise` will meet it."""
     from msdl.network.lessons import clean_planes
 
-    sigma, clean = clean_planes(photos, planes, random)
+    sigma, clean = clean_planes(photos, planes, plain, random)
     noisy = clean + sigma * random.standard_normal(clean.shape, np.float32)
     groups, estimates = SharedGroups(clean[0].size, planes), []
     for plane in noisy:
@@ -45,37 +62,41 @@ def pretrain(examples: Examples, settings: HybridPretraining, start: None = None
     if min(min(image.shape) for image in examples.images) < _SMALLEST:
         raise InputError(f"hybrid learns from images of at least {_SMALLEST} pixels a side")
     model: Arrays = {}
-    for number, (name, design) in enumerate(steps(DESIGNS.items(), _SHARES.values())):
+    weights = [course.length * course.batches for course in _COURSES]
+    for number, course in enumerate(steps(_COURSES, weights)):
+        name, design = course.network, DESIGNS[course.network]
         random = np.random.default_rng([settings.learning_seed, number])
         layers = train(
-            initial_layers(design, settings.passes, random),
-            partial(_lesson, examples.images, design.planes),
-            max(round(settings.gradient_steps * _SHARES[name]), 1),
-            settings.batch,
+            layers_of(model, name) or initial_layers(design, settings.passes, random),
+            partial(_lesson, examples.images, design.planes, course.plain),
+            max(round(settings.gradient_steps * course.length), 1),
+            settings.batch * course.batches,
+            course.rate,
             int(random.integers(2**62)),
         )
         model |= {f"{name}_{key}": layer for key, layer in layers.items()}
     return model
 
 
-def _corrected(model: Arrays, noisy: Floats, first: Floats, sigma: float) -> Floats:
-    """Overwrites `first`."""
-    own = np.divide(first, sigma, out=first)
-    brightness = brightness_beside(own)
-    name, seen = ("brightness", [own]) if brightness is None else ("colour", [own, brightness])
-    result = correction(layers_of(model, name), noisy, seen, sigma, twice=brightness is None)
-    result += own
-    result *= sigma
-    return result
-
-
 def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Arrays) -> Floats:
-    correct, usual = (gated.corrected, 0.4) if gated.step_count(model) else (_corrected, 0.0)
-    nonlocal_share = auto(settings, "nonlocal_share", usual)
-    with share(0.65 if nonlocal_share else 1):
+    with share(0.4):
+        first = bm3d(noisy, sigma, Bm3dDenoising())
+    if gated.step_count(model):
         with share(0.5):
-            estimate = bm3d(noisy, sigma, Bm3dDenoising())
-        estimate = correct(model, noisy, estimate, sigma)
-    if nonlocal_share:
-        estimate += nonlocal_share * (nonlocal_wiener(noisy, estimate, sigma) - estimate)
+            estimate = gated.corrected(model, noisy, first, sigma)
+        return _blended(noisy, estimate, sigma, settings.nonlocal_share, _DENSE)
+    first /= sigma
+    if (brightness := brightness_beside(first)) is not None:
+        return corrected(layers_of(model, "colour"), noisy, [first, brightness], sigma, twice=False)
+    with share(0.75):
+        estimate = corrected(layers_of(model, "brightness"), noisy, [first], sigma, twice=True)
+    del first
+    with SharedGroups(noisy.size, 1).plane():  # colour has no use for these groups
+        return _blended(noisy, estimate, sigma, settings.nonlocal_share, _SPARSE)
+
+
+def _blended(noisy: Floats, estimate: Floats, sigma: float, weight: float, kind: Pass) -> Floats:
+    """Mix a non-local pass into `estimate`, in place."""
+    if weight:
+        estimate += weight * (nonlocal_wiener(noisy, estimate, sigma, kind) - estimate)
     return estimate

@@ -1,5 +1,7 @@
 """A Wiener filter whose signal is each patch's group of similar patches."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from msdl.patches.aggregation import Estimates, aggregate
@@ -10,8 +12,14 @@ from msdl.runtime.arrays import Floats, Ints, floats
 from msdl.sparse.cholesky import whiteners
 
 # Tuned on held-out training images.
-_SIZE, _STEP, _GROUP, _RADIUS, _RIDGE = 6, 3, 32, 30, 0.7
+_SIZE, _GROUP, _RIDGE, _COPIES = 6, 32, 0.7, 8
 _SINGLE_PRECISION = 1e4  # the largest condition number to trust float32 with
+
+
+class Pass(NamedTuple):
+    step: int  # between references
+    radius: int
+    alike: float  # patches whose mean squared difference is below this many sigma^2 are copies
 
 
 def _scaled_inverses(groups: Floats, ridge: float) -> Floats:
@@ -27,13 +35,16 @@ def _scaled_inverses(groups: Floats, ridge: float) -> Floats:
     return floats(inverses)
 
 
-def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
+def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float, kind: Pass) -> Floats:
     """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
 
-    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1.
+    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1. A patch with many
+    copies, as on flat or repeated ground, keeps its pilot, which is cleaner than their mean.
     """
-    find = group_finder(pilot, Search(_SIZE, _STEP, _RADIUS, _GROUP))
-    ridge = _RIDGE * (_SIZE * float(sigma)) ** 2
+    step, radius, alike = kind
+    find = group_finder(pilot, Search(_SIZE, step, radius, _GROUP))
+    energy = (_SIZE * float(sigma)) ** 2
+    ridge = _RIDGE * energy
 
     def estimate(rows: Ints, columns: Ints) -> Estimates:
         matches = find(rows, columns)
@@ -44,9 +55,12 @@ def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float) -> Floats:
         means = remove_means(patches)
         groups = floats(guides - means[:, None]).reshape(len(rows), _GROUP, -1)
         weights = np.eye(_GROUP, dtype=np.float32) - _scaled_inverses(groups, ridge)
-        filtered = (weights @ patches.reshape(groups.shape)).reshape(-1, _SIZE**2)
+        filtered = weights @ patches.reshape(groups.shape)
+        if alike:
+            apart = energies(groups[:, _COPIES] - groups[:, 0]).astype(float) / (alike * energy)
+            filtered += floats(1 / (1 + apart**2))[:, None, None] * (groups - filtered)
         trust = floats(1 / np.maximum(energies(weights).ravel(), 1 / _GROUP))
-        return Estimates(filtered, *places, means.repeat(_GROUP), trust)
+        return Estimates(filtered.reshape(-1, _SIZE**2), *places, means.repeat(_GROUP), trust)
 
-    grid = Grid.square(_STEP)
-    return aggregate(noisy.shape, _SIZE, grid, estimate, reach=_RADIUS, batch=128).average()
+    grid = Grid.square(step)
+    return aggregate(noisy.shape, _SIZE, grid, estimate, reach=radius, batch=128).average()

@@ -270,11 +270,11 @@ class PlowDenoising(Seeded):
 
 class HybridPretraining(Seeded):
     passes: Annotated[Count, Field(le=16)] = Field(4, description="residual blocks at each scale")
-    gradient_steps: Count = Field(13_000, description="for brightness; colour gets 5 in 13")
+    gradient_steps: Count = Field(13_000, description="in the first of three courses, the longest")
     batch: Annotated[Count, Field(le=256)] = Field(6, description="tiles of 128x128 in a step")
 
 
 class HybridDenoising(Strict):
-    nonlocal_share: Annotated[NonNegative, Field(le=1)] | None = Field(
-        None, description="weight of a last non-local pass; 0, or 0.4 with a gated dictionary"
+    nonlocal_share: Annotated[NonNegative, Field(le=1)] = Field(
+        0.4, description="weight of a last non-local pass"
     )

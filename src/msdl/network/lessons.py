@@ -7,18 +7,25 @@ from numpy.random import Generator
 
 from msdl.images.colour import opponent_axes
 from msdl.network.drawings import drawing
-from msdl.network.photographs import photograph, tint
+from msdl.network.photographs import crop, photograph, tint
 from msdl.network.unet import SIGMA_RANGE
 from msdl.noise.learnt.scenes import between
 from msdl.runtime.arrays import Floats, floats
 
 SIDE = 128
 _DRAWN = 0.22
-_USUAL_SIGMAS = (6, 70)
+_USUAL_SIGMAS, _PLAIN_SIGMAS = (6, 70), (4, 70)
 
 
-def clean_planes(photos: Sequence[Floats], planes: int, random: Generator) -> tuple[float, Floats]:
-    """A sigma, then brightness and perhaps a colour plane, scaled as the front end scales them."""
+def clean_planes(
+    photos: Sequence[Floats], planes: int, plain: float, random: Generator
+) -> tuple[float, Floats]:
+    """A sigma, then brightness and perhaps a colour plane, scaled as the front end scales them.
+
+    A share `plain` of the tiles are grey photographs that nothing was mixed with.
+    """
+    if plain and random.random() < plain:
+        return between(random, *_PLAIN_SIGMAS), crop(photos, SIDE, random, plain=True)[None]
     drawn = random.random() < _DRAWN
     sigma = between(
         random, *(SIGMA_RANGE if random.random() < 0.15 + 0.6 * drawn else _USUAL_SIGMAS)

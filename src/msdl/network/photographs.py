@@ -32,9 +32,9 @@ def waves(side: int, random: Generator) -> Array:
     return np.asarray((both * random.choice([1, 1, 2])).clip(-1, 1))
 
 
-def _view(photos: Sequence[Floats], side: int, random: Generator) -> Floats:
-    """As it is, at another size, or turned, with its tones changed."""
-    photo, choice = photos[int(random.integers(len(photos)))], random.random()
+def crop(photos: Sequence[Floats], side: int, random: Generator, plain: bool = False) -> Floats:
+    """With its tones changed and, unless `plain`, perhaps resized or turned."""
+    photo, choice = photos[int(random.integers(len(photos)))], 0 if plain else random.random()
     zoom = 1 if choice < 0.45 else between(random, 0.7, 1.3 if choice < 0.9 else 2.5)
     turned = choice > 0.75
     wanted = round(side / zoom * (1.42 if turned else 1))
@@ -57,10 +57,10 @@ def _view(photos: Sequence[Floats], side: int, random: Generator) -> Floats:
 
 def photograph(photos: Sequence[Floats], side: int, random: Generator) -> Floats:
     """Some are combined with another or given a texture, so that few are learnt by heart."""
-    view, choice = _view(photos, side, random), random.random()
+    view, choice = crop(photos, side, random), random.random()
     if choice > 0.25:
         return view
-    other = _view(photos, side, random)
+    other = crop(photos, side, random)
     outline = blurred(other if choice < 0.1 else view, between(random, 2, 8))
     part = (outline - np.quantile(outline, random.uniform(0, 0.8))).clip(0, 1)
     if choice < 0.1:
@@ -87,7 +87,7 @@ def tint(grey: Floats, photos: Sequence[Floats], random: Generator) -> Floats:
         hues * (grey / 128 if random.random() < 0.5 else 1),
         detail * slope / 20,
         grey / 45,
-        blurred(_view(photos, side, random), between(random, 0.3, 6)) / 45,
+        blurred(crop(photos, side, random), between(random, 0.3, 6)) / 45,
         field(side, random, 12),
         blurred(random.normal(size=grey.shape), between(random, 0.7, 3)),
     ]

@@ -14,6 +14,7 @@ from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import spans
 
 _SIDE = 768  # of a piece, at most
+_SHIFT = 3
 _MARGIN = 48  # pixels around it; those further off hardly bear on it
 
 
@@ -52,17 +53,22 @@ def _whole(
     seen = padded_features(noisy, estimates, sigma)
     with share(0.5 if twice else 1):
         change = predicted(layers, seen)
-    if twice:  # the network errs differently on a negative, and on an image that lies on its side
-        change -= predicted(layers, padded_features(-noisy.T, [-v.T for v in estimates], sigma)).T
+    if twice:  # the network errs differently on a negative that is turned and shifted
+        other, *planes = (np.pad(-v.T, (_SHIFT, 0), "reflect") for v in (noisy, *estimates))
+        second, (height, width) = (
+            predicted(layers, padded_features(other, planes, sigma)),
+            noisy.shape,
+        )
+        change[:height, :width] -= second.T[_SHIFT:, _SHIFT:][:height, :width]
         change /= 2
     change *= trust(change, seen)
     return change
 
 
-def correction(
+def corrected(
     layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float, twice: bool
 ) -> Floats:
-    """What to add to the first of the estimates. Both they and it are in units of sigma."""
+    """The first of the estimates, improved. They are in units of sigma; it is not."""
     layers, found = {name: floats(layer) for name, layer in layers.items()}, np.empty_like(noisy)
     for (rows, own_rows), (columns, own_columns) in steps(product(*map(_pieces, noisy.shape))):
         planes = [estimate[rows, columns] for estimate in estimates]
@@ -70,4 +76,6 @@ def correction(
         own = found[own_rows, own_columns]
         top, left = own_rows.start - rows.start, own_columns.start - columns.start
         own[:] = change[top : top + own.shape[0], left : left + own.shape[1]]
+    found += estimates[0]
+    found *= sigma
     return found

@@ -10,14 +10,13 @@ import numpy as np
 import torch
 
 from msdl.network.unet import MULTIPLE, features, predict
-from msdl.runtime.arrays import Arrays, Floats, Tensor
+from msdl.runtime.arrays import Arrays, Floats, Tensor, floats
 from msdl.runtime.descent import descend
 from msdl.runtime.threads import thread_count
 
 # Sigma, and a stack in units of it: the clean tile, the noisy one, and the estimates to be seen.
 Lesson = Callable[[np.random.Generator], tuple[float, Floats]]
 
-_RATE = 1.5e-3
 _REUSE = 16  # times that a tile is seen, since BM3D takes longer than a GPU's step
 _POOL = 32  # batches
 _EASIEST = 0.02  # added to a tile's squared error in sigmas, so that flat ones do not rule the loss
@@ -94,8 +93,9 @@ def _loss(layers: dict[str, Tensor], sigmas: Tensor, stacks: Tensor, inside: Ten
     return (after / (before + _EASIEST)).mean()
 
 
-def train(start: Arrays, lesson: Lesson, rounds: int, batch: int, seed: int) -> Arrays:
+def train(start: Arrays, lesson: Lesson, rounds: int, batch: int, rate: float, seed: int) -> Arrays:
+    start = {name: floats(layer) for name, layer in start.items()}
     device = "cuda" if torch.cuda.is_available() else "cpu"
     loss = torch.compile(_loss, dynamic=False) if device == "cuda" else _loss
     batches = _batches(_Tiles(lesson, seed), batch, rounds, device)
-    return descend(start, lambda layers: loss(layers, *next(batches)), rounds, _RATE, device)
+    return descend(start, lambda layers: loss(layers, *next(batches)), rounds, rate, device)
