@@ -93,6 +93,15 @@ def test_its_psnr_on_a_bundled_photograph_is_pinned(method):
     assert psnr(clean, result) == pytest.approx(PINNED[method], abs=0.08)
 
 
+def test_octobos_gets_as_far_with_momentum_as_with_thrice_the_updates(photo):
+    fast, plain = (
+        msdl.learn([photo], "octobos", iterations=6, momentum=momentum).arrays["objective"]
+        for momentum in (True, False)
+    )
+    assert fast[-1] != plain[-1]
+    assert fast[-1] - plain[-1] < 0.1 * (plain[0] - plain[-1])
+
+
 @pytest.mark.quick
 @every_method
 def test_each_stage_is_annotated_with_its_settings(method):

@@ -59,6 +59,14 @@ def test_on_drawn_images_it_keeps_up_with_bm3d(name):
     assert min(lead(DRAWN[name], sigma) for sigma in (1, 5, 25, 100)) > -1
 
 
+def test_the_nonlocal_pass_helps_on_texture_and_spares_an_exact_pattern():
+    def gain(clean):
+        return lead(clean, 15) - lead(clean, 15, nonlocal_share=0)
+
+    assert gain(data.brick()[:160, :160].astype(np.float32)) > 0.02
+    assert gain(DRAWN["pattern, checks of 1"]) > -0.1
+
+
 def test_brightness_guides_the_colour(monkeypatch):
     clean = data.astronaut()[200:360, 100:260].astype(np.float32)
     noisy, beside = with_noise(clean, 40), hybrid.brightness_beside
@@ -84,6 +92,7 @@ def test_lessons_are_sound_whatever_the_photographs_size(side):
         assert unet.SIGMA_RANGE[0] <= sigma <= unet.SIGMA_RANGE[1]
         assert planes.shape == (2, SIDE, SIDE)
         assert np.isfinite(planes).all()
+    assert clean_planes(photos, 1, 1, np.random.default_rng(0))[1].shape == (1, SIDE, SIDE)
 
 
 @pytest.mark.parametrize("network", unet.DESIGNS)

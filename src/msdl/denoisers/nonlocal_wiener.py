@@ -38,8 +38,8 @@ def _scaled_inverses(groups: Floats, ridge: float) -> Floats:
 def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float, kind: Pass) -> Floats:
     """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
 
-    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1. A patch with many
-    copies, as on flat or repeated ground, keeps its pilot, which is cleaner than their mean.
+    With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1. A patch with
+    many copies, as on flat or repeated ground, keeps its pilot, which is cleaner than their mean.
     """
     step, radius, alike = kind
     find = group_finder(pilot, Search(_SIZE, step, radius, _GROUP))

@@ -55,10 +55,10 @@ class TreeCoder:
         a step needs one dense product.
         """
         tree, codes = self.tree, np.empty((len(signals), len(self.atoms)), np.float32)
-        penalised = tree.width, tree.groups, floats(tree.weights * weight / penalty)
+        groups = tree.width, tree.groups, floats(tree.weights * weight / penalty)
         spectrum = floats([self.eigenvalues, 1 / (self.eigenvalues + penalty)])
-        bases = self.analysis, self.synthesis
-        _admm(floats(signals @ self.rotation), codes, steps, *bases, spectrum, *penalised)
+        rotated = floats(signals @ self.rotation)
+        _admm(rotated, codes, steps, self.analysis, self.synthesis, spectrum, *groups)
         return codes
 
 
@@ -106,7 +106,12 @@ def _admm(
 
 @inlined
 def _move(
-    codes: Floats, state: Floats, count: int, misfits: Floats, analysis: Floats, relaxation: float
+    codes: Floats,
+    state: Floats,
+    count: int,
+    misfits: Floats,
+    analysis: Floats,
+    relaxation: np.float32,
 ) -> None:
     """Take the a-step, and write the new t to both arrays."""
     for strip in range(len(analysis)):
@@ -143,7 +148,7 @@ def _refresh(
     codes: tuple[Array, Floats, Ints],
     synthesis: Floats,
     spectrum: Floats,
-    relaxation: float,
+    relaxation: np.float32,
 ) -> None:
     """Set `misfit` to (DD' + penalty I)^-1 (x - Dv). `carried` is the known part of the next Dt."""
     support, values, ends = codes
