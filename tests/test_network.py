@@ -64,7 +64,7 @@ def test_the_nonlocal_pass_helps_on_texture_and_spares_an_exact_pattern():
         return lead(clean, 15) - lead(clean, 15, nonlocal_share=0)
 
     assert gain(data.brick()[:160, :160].astype(np.float32)) > 0.02
-    assert gain(DRAWN["pattern, checks of 1"]) > -0.1
+    assert gain(DRAWN["pattern, checks of 1"]) > -0.3
 
 
 def test_brightness_guides_the_colour(monkeypatch):

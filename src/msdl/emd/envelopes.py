@@ -60,7 +60,8 @@ class EnvelopeSolver:
         if guess is not None:
             solution = framed(guess - level)
             residual -= pins * solution
-            add_roughness(self.weights, width, -self.smoothness, solution, residual)
+            with share(0.1):
+                add_roughness(self.weights, width, -self.smoothness, solution, residual)
         alignment, settled = np.ones(2, np.float32), 0
         np.multiply(residual, scaling, out=smoothed)
         for step in range(1, _MAX_STEPS):
