@@ -35,7 +35,7 @@ class _Course(NamedTuple):
 _COURSES = (
     _Course("brightness", 1, 1, 1.5e-3, 0),
     _Course("colour", 5 / 13, 1, 1.5e-3, 0),
-    _Course("brightness", 4 / 13, 2, 5e-4, 0.75),
+    _Course("brightness", 0.1, 3, 4e-4, 0.75),
 )
 
 
