@@ -12,8 +12,9 @@ from msdl.runtime.arrays import Floats, floats
 
 _CELLS = 5  # across a neighbourhood
 # Chosen on drawn patterns and held-out photographs; the latter lose under 0.01 dB.
-_AGREEMENTS, _TRUSTS = (-3, -1), (0.25, 1)
+_AGREEMENTS, _TRUSTS = (-3, -1), (0.15, 1)
 _STEEP = 0.5  # mean squared slope, in sigmas
+_SHEER, _WARINESS = 8, 3  # a slope at which only exact patterns leave all noise in the residual
 _QUIET = 0.05  # mean squared residual below which an area holds no noise, and is left alone
 
 
@@ -30,6 +31,8 @@ def trust(change: Floats, seen: Floats) -> Floats:
     pixels = _nearby(inside)
     agreement = _nearby(change * residual) / (_nearby(change * change * inside) + 1e-3)
     slopes = _nearby(seen[..., RESIDUAL + 1] ** 2 + seen[..., RESIDUAL + 2] ** 2) / pixels
+    noise = _nearby(residual**2) / pixels
+    agreement -= _WARINESS * np.minimum(noise, 1) * slopes / (slopes + _SHEER)
     doubt = (1 - np.interp(agreement, _AGREEMENTS, _TRUSTS)) * slopes / (slopes + _STEEP)
-    noisy = np.minimum(_nearby(residual**2) / pixels / _QUIET, 1)
+    noisy = np.minimum(noise / _QUIET, 1)
     return floats((1 - doubt) * noisy).repeat(MULTIPLE, axis=0).repeat(MULTIPLE, axis=1)
