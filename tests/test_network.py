@@ -59,7 +59,7 @@ def test_on_drawn_images_it_keeps_up_with_bm3d(name):
     assert min(lead(DRAWN[name], sigma) for sigma in (1, 5, 25, 100)) > -1
 
 
-@pytest.mark.parametrize("cell", [1, 2, 3, 4, 6])
+@pytest.mark.parametrize("cell", [1, 2, 3, 4, 6, 9])
 @pytest.mark.parametrize("offset", [0, 1, 2])
 def test_checks_in_faint_noise_keep_up_with_bm3d(cell, offset):
     rows, columns = (np.indices((160, 160)) + offset) // cell

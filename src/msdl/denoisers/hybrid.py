@@ -20,7 +20,7 @@ from msdl.runtime.progress import share, steps
 
 _SMALLEST = 56  # side of an image to learn from; those below a tile's are mirrored to fill it
 # After gated steps, and after the network, which leaves less to gain.
-_DENSE, _SPARSE = Pass(step=3, radius=30, alike=0), Pass(step=5, radius=15, alike=0.03)
+_DENSE, _SPARSE = Pass(step=3, radius=30, alike=0), Pass(step=5, radius=15, alike=0.02)
 
 
 class _Course(NamedTuple):

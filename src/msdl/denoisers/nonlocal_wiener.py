@@ -12,7 +12,7 @@ from msdl.runtime.arrays import Floats, Ints, floats
 from msdl.sparse.cholesky import whiteners
 
 # Tuned on held-out training images.
-_SIZE, _GROUP, _RIDGE, _COPIES = 6, 32, 0.7, 8
+_SIZE, _GROUP, _RIDGE, _COPIES = 6, 32, 0.7, 3
 _SINGLE_PRECISION = 1e4  # the largest condition number to trust float32 with
 
 
@@ -39,7 +39,7 @@ def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float, kind: Pass) -> F
     """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
 
     With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1. A patch with
-    many copies, as on flat or repeated ground, keeps its pilot, which is cleaner than their mean.
+    several copies, as on flat or repeated ground, keeps its pilot, which is cleaner than their mean.
     """
     step, radius, alike = kind
     find = group_finder(pilot, Search(_SIZE, step, radius, _GROUP))
