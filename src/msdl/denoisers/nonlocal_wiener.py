@@ -39,7 +39,7 @@ def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float, kind: Pass) -> F
     """Rebuild each noisy patch from its group, by the ridge regression that rebuilds the pilot's.
 
     With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1. A patch with
-    several copies, as on flat or repeated ground, keeps its pilot, which is cleaner than their mean.
+    several copies, as on flat or repeated ground, keeps its pilot: their mean would be noisier.
     """
     step, radius, alike = kind
     find = group_finder(pilot, Search(_SIZE, step, radius, _GROUP))

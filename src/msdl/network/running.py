@@ -14,7 +14,7 @@ from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import spans
 
 _SIDE = 768  # of a piece, at most
-_SHIFT = 3
+_SHIFT = 3  # pixels, which moves every scale's cells
 _MARGIN = 48  # pixels around it; those further off hardly bear on it
 
 
@@ -55,11 +55,9 @@ def _whole(
         change = predicted(layers, seen)
     if twice:  # the network errs differently on a negative that is turned and shifted
         other, *planes = (np.pad(-v.T, (_SHIFT, 0), "reflect") for v in (noisy, *estimates))
-        second, (height, width) = (
-            predicted(layers, padded_features(other, planes, sigma)),
-            noisy.shape,
-        )
-        change[:height, :width] -= second.T[_SHIFT:, _SHIFT:][:height, :width]
+        second = predicted(layers, padded_features(other, planes, sigma)).T[_SHIFT:, _SHIFT:]
+        inside = tuple(map(slice, noisy.shape))
+        change[inside] -= second[inside]
         change /= 2
     change *= trust(change, seen)
     return change

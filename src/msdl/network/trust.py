@@ -14,7 +14,8 @@ _CELLS = 5  # across a neighbourhood
 # Chosen on drawn patterns and held-out photographs; the latter lose under 0.01 dB.
 _AGREEMENTS, _TRUSTS = (-3, -1), (0.15, 1)
 _STEEP = 0.5  # mean squared slope, in sigmas
-_SHEER, _WARINESS = 8, 3  # a slope at which only exact patterns leave all noise in the residual
+# Among slopes this sheer, BM3D removes all the noise only from exact patterns. Agreement is docked.
+_SHEER, _WARINESS = 8, 3
 _QUIET = 0.05  # mean squared residual below which an area holds no noise, and is left alone
 
 
