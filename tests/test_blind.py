@@ -56,6 +56,13 @@ def test_shot_noise_is_removed_as_if_it_were_known_and_keeps_the_mean(photons, u
     assert result.mean() == pytest.approx(counts.mean(), rel=0.005)
 
 
+@pytest.mark.parametrize("photons", [0.5, 1, 2])
+def test_a_few_photons_come_out_as_well_as_with_bm3d(photons):
+    counts = np.random.default_rng(0).poisson(GREY / 255 * photons)
+    ours, theirs = (msdl.denoise(counts, method=name) for name in ("hybrid", "bm3d"))
+    assert psnr(GREY, ours * 255 / photons) > psnr(GREY, theirs * 255 / photons) - 0.1
+
+
 def test_the_strength_of_shot_and_read_noise_is_found_at_each_brightness():
     random = np.random.default_rng(0)
     noise = msdl.estimate_noise(4 * random.poisson(GREY / 4) + random.normal(0, 6, GREY.shape))

@@ -17,6 +17,8 @@ _STEEP = 0.5  # mean squared slope, in sigmas
 # Among slopes this sheer, BM3D removes all the noise only from exact patterns. Agreement is docked.
 _SHEER, _WARINESS = 8, 3
 _QUIET = 0.05  # mean squared residual below which an area holds no noise, and is left alone
+# On flat ground the residual is all of the noise. Less, as of a few photons, is new to the network.
+_FLAT, _SHORT_OF_SIGMA = 0.05, (0.55, 0.85)
 
 
 def _nearby(values: Floats) -> Floats:
@@ -36,4 +38,6 @@ def trust(change: Floats, seen: Floats) -> Floats:
     agreement -= _WARINESS * np.minimum(noise, 1) * slopes / (slopes + _SHEER)
     doubt = (1 - np.interp(agreement, _AGREEMENTS, _TRUSTS)) * slopes / (slopes + _STEEP)
     noisy = np.minimum(noise / _QUIET, 1)
-    return floats((1 - doubt) * noisy).repeat(MULTIPLE, axis=0).repeat(MULTIPLE, axis=1)
+    strange = np.interp(noise, _SHORT_OF_SIGMA, (1, 0)) * _FLAT / (_FLAT + slopes)
+    factors = floats((1 - doubt) * (1 - strange) * noisy)
+    return factors.repeat(MULTIPLE, axis=0).repeat(MULTIPLE, axis=1)
