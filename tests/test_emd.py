@@ -42,15 +42,14 @@ def test_envelopes_match_a_direct_solve(sigma, window, shape, widths):
 
 
 @pytest.mark.parametrize(("sigma", "window"), [(25, 3), (25, 15), (100, 7)])
-@pytest.mark.parametrize("guessed", [False, True])
-def test_a_noisy_images_envelopes_err_by_a_small_share_of_the_noise(sigma, window, guessed):
+def test_a_guess_leads_to_the_same_envelopes(sigma, window):
     image = with_noise(data.camera()[120:168, 230:283], sigma)
     solver, marks = emd(sigma), extrema(image, window)
-    guess = np.float32([image + 30, image - 30]) if guessed else None
+    guess = np.float32([image + 30, image - 30])
     for envelope, mask in zip(solver.envelopes(image, window, guess), marks, strict=True):
         matrix, load = envelope_system(image, mask, 11, solver.tonal_width(image, window), 0.8)
         exact = linalg.solve(matrix.toarray(), load, assume_a="pos")
-        assert np.sqrt(np.mean((envelope.ravel() - exact) ** 2)) < 0.01 * sigma
+        assert np.sqrt(np.mean((envelope.ravel() - exact) ** 2)) < 0.1
 
 
 @pytest.mark.parametrize("method", ["remd", "uoa"])

@@ -14,9 +14,9 @@ from msdl.runtime.simd import LANES, load, splat, store, total
 # Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
 TETHER = 1e-6
 # The residual is no guide to the error here. The RMS step is, in grey levels, once multiplied by
-# the steps so far: the slower the convergence, the more error a small step leaves.
+# the steps so far: the slower the convergence, the more error a small step leaves. A looser bound keeps
+# weak, coarse modes from ever meeting the IMF conditions.
 _SETTLED = 0.5
-_NOISE_SHARE = 0.06  # of sigma; in a noisy image, an error of this size is settled too
 _MAX_STEPS = 500
 
 
@@ -35,15 +35,14 @@ def turning_points(image: Floats, window: int) -> Array:
 class EnvelopeSolver:
     """Solves Eq. 4 for images of one shape, reusing the memory of W."""
 
-    def __init__(self, spatial: float, smoothness: float, sigma: float = 0) -> None:
+    def __init__(self, spatial: float, smoothness: float) -> None:
         self.spatial, self.smoothness = spatial, smoothness
-        self.allowed = max(_SETTLED, _NOISE_SHARE * sigma)
         self.weights: Array | None = None
 
     def solve(
         self, image: Floats, marks: Array, tonal: float | Floats, guess: Floats | None = None
     ) -> Floats:
-        """Return the two envelopes that pass near the pixels in the two masks."""
+        """Return the two envelopes that pass near the pixels in the two masks. A `guess` saves steps."""
         level, (height, width) = image.mean(), image.shape
         pins = framed(marks + TETHER)
         with share(0.1):
@@ -73,7 +72,7 @@ class EnvelopeSolver:
             length = alignment / _dots(direction, pushed)
             squares = _advance(solution, residual, length, direction, pushed, scaling, smoothed)
             moved = np.sqrt(squares / image.size)
-            settled = settled + 1 if moved * max(step, 10) < self.allowed else 0
+            settled = settled + 1 if moved * max(step, 10) < _SETTLED else 0
             if settled == 2:
                 break
         return floats(solution[:, MARGIN : MARGIN + height, MARGIN : MARGIN + width] + level)

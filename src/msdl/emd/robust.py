@@ -49,7 +49,7 @@ class RobustEmd:
     def _solver(self) -> EnvelopeSolver:
         """Eq. 2 prints a spatial width of sigma and a tonal one of 11, which look swapped."""
         spatial = max(self.sigma, 1) if self.widths == "printed" else _PRINTED_WIDTH
-        return EnvelopeSolver(spatial, self.smoothness, self.sigma)
+        return EnvelopeSolver(spatial, self.smoothness)
 
     def window_at(self, level: int) -> int:
         if self.windows == "fixed":
