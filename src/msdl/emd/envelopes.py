@@ -14,8 +14,8 @@ from msdl.runtime.simd import LANES, load, splat, store, total
 # Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
 TETHER = 1e-6
 # The residual is no guide to the error here. The RMS step is, in grey levels, once multiplied by
-# the steps so far: the slower the convergence, the more error a small step leaves. A looser bound keeps
-# weak, coarse modes from ever meeting the IMF conditions.
+# the steps so far: the slower the convergence, the more error a small step leaves. A looser bound
+# keeps weak, coarse modes from ever meeting the IMF conditions.
 _SETTLED = 0.5
 _MAX_STEPS = 500
 
@@ -42,7 +42,7 @@ class EnvelopeSolver:
     def solve(
         self, image: Floats, marks: Array, tonal: float | Floats, guess: Floats | None = None
     ) -> Floats:
-        """Return the two envelopes that pass near the pixels in the two masks. A `guess` saves steps."""
+        """The two envelopes that pass near the pixels in the two masks. A `guess` saves steps."""
         level, (height, width) = image.mean(), image.shape
         pins = framed(marks + TETHER)
         with share(0.1):
