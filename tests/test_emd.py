@@ -21,6 +21,13 @@ def mean_envelope(image, window=3, **settings):
     return emd(**settings).envelopes(np.float32(image), window).mean(axis=0)
 
 
+def assert_solved(envelopes, image, marks, tonal):
+    for envelope, mask in zip(envelopes, marks, strict=True):
+        matrix, load = envelope_system(image, mask, 11, tonal, 0.8)
+        exact = linalg.solve(matrix.toarray(), load, assume_a="pos")
+        assert np.sqrt(np.mean((envelope.ravel() - exact) ** 2)) < 0.1
+
+
 def gradient_energy(image):
     return sum(np.square(np.diff(image, axis=axis)).sum() for axis in (0, 1))
 
@@ -35,10 +42,7 @@ def test_envelopes_match_a_direct_solve(sigma, window, shape, widths):
     image = with_noise(np.tile(data.camera(), 2)[120:, 230:][: shape[0], : shape[1]], sigma)
     marks, tonal = extrema(image, window), emd(sigma, widths=widths).tonal_width(image, window)
     ours = EnvelopeSolver(11, 0.8).solve(image, marks, tonal)
-    for envelope, mask in zip(ours, marks, strict=True):
-        matrix, load = envelope_system(image, mask, 11, tonal, 0.8)
-        exact = linalg.solve(matrix.toarray(), load, assume_a="pos")
-        assert np.sqrt(np.mean((envelope.ravel() - exact) ** 2)) < 0.1
+    assert_solved(ours, image, marks, tonal)
 
 
 @pytest.mark.parametrize(("sigma", "window"), [(25, 3), (25, 15), (100, 7)])
@@ -46,10 +50,8 @@ def test_a_guess_leads_to_the_same_envelopes(sigma, window):
     image = with_noise(data.camera()[120:168, 230:283], sigma)
     solver, marks = emd(sigma), extrema(image, window)
     guess = np.float32([image + 30, image - 30])
-    for envelope, mask in zip(solver.envelopes(image, window, guess), marks, strict=True):
-        matrix, load = envelope_system(image, mask, 11, solver.tonal_width(image, window), 0.8)
-        exact = linalg.solve(matrix.toarray(), load, assume_a="pos")
-        assert np.sqrt(np.mean((envelope.ravel() - exact) ** 2)) < 0.1
+    ours = solver.envelopes(image, window, guess)
+    assert_solved(ours, image, marks, solver.tonal_width(image, window))
 
 
 @pytest.mark.parametrize("method", ["remd", "uoa"])
