@@ -31,11 +31,11 @@ class _Course(NamedTuple):
     plain: float  # share of tiles that are plain photographs
 
 
-# Varied tiles keep a network from learning its photographs by heart. Plain ones then polish it.
+# Varied tiles keep a network from learning its photographs by heart. Plain ones are what it meets.
 _COURSES = (
     _Course("brightness", 1, 1, 1.5e-3, 0),
     _Course("colour", 5 / 13, 1, 1.5e-3, 0),
-    _Course("brightness", 0.1, 3, 4e-4, 0.75),
+    _Course("brightness", 1, 3, 1e-3, 0.6),
 )
 
 

@@ -161,7 +161,7 @@ _ALL = (
         "BM3D, corrected by a small network (ours)",
         _stages("hybrid", pretrain=s.HybridPretraining, denoise=s.HybridDenoising),
         seconds=20,
-        pretraining_minutes=240,
+        pretraining_minutes=480,
         wiener=True,
     ),
 )

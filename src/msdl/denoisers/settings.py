@@ -270,8 +270,10 @@ class PlowDenoising(Seeded):
 
 class HybridPretraining(Seeded):
     passes: Annotated[Count, Field(le=16)] = Field(4, description="residual blocks at each scale")
-    gradient_steps: Count = Field(13_000, description="in the first of three courses, the longest")
-    batch: Annotated[Count, Field(le=256)] = Field(6, description="tiles of 128x128 in a step")
+    gradient_steps: Count = Field(13_000, description="in each of two courses for brightness")
+    batch: Annotated[Count, Field(le=256)] = Field(
+        6, description="tiles in a step of the first course"
+    )
 
 
 class HybridDenoising(Strict):

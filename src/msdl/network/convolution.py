@@ -2,7 +2,7 @@
 
 A tile of 4x4 outputs comes from 6x6 inputs. Once those and the kernels are transformed, each of the
 36 places needs one product of matrices: tiles by input channels, times input by output channels.
-Images are (row, column, channel), with zeros around them, and channels come in multiples of 32.
+Images are (image, row, column, channel), with zeros around them. Channels come in multiples of 32.
 """
 
 import numpy as np
@@ -11,27 +11,54 @@ from msdl.runtime.aligned import aligned_zeros
 from msdl.runtime.arrays import Floats, floats
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.products import ROWS, STRIP, strip_products
-from msdl.runtime.simd import LANES, Vector, load, maximum, splat, store
+from msdl.runtime.simd import LANES, Vector, load, maximum, splat, store, where
 from msdl.runtime.threads import for_each, spans
 
-_BATCH = 4 * ROWS  # tiles, whose transforms stay in the second-level cache
-_PIECE = 8 * _BATCH
+BATCH = 4 * ROWS  # tiles, whose transforms stay in the second-level cache
+_PIECE = 8  # batches
 _G = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
-_TRANSFORM = floats(np.kron(_G, _G))
+TRANSFORM = floats(np.kron(_G, _G))
+# Ways to finish: add the result to the output, write its positive part, or write it only where
+# the output is positive and zero elsewhere.
+ADD, RECTIFY, GATE = range(3)
 
 
-def convolve(image: Floats, layer: Floats, out: Floats, adding: bool) -> None:
-    """Add the result to `out` or, if not `adding`, write its positive part there."""
-    channels = image.shape[2]
-    strips = layer[1:].reshape(9, channels, -1, STRIP).swapaxes(1, 2).reshape(9, -1)
-    weights = np.matmul(_TRANSFORM, strips, out=aligned_zeros(36, strips.shape[1]))
-    arrays = image, weights.reshape(-1, channels, STRIP), layer[0], out
-    tiles = -(-image.shape[0] // 4) * -(-image.shape[1] // 4)
-    for_each(lambda part: _convolve(*arrays, adding, part.start, part.stop), spans(tiles, _PIECE))
+def transformed(kernels: Floats) -> Floats:
+    """From a layer's rows after its bias to (place and strip, input channel, output channel)."""
+    channels = kernels.shape[1]
+    strips = kernels.reshape(9, channels, -1, STRIP).swapaxes(1, 2).reshape(9, -1)
+    weights = np.matmul(TRANSFORM, strips, out=aligned_zeros(36, strips.shape[1]))
+    return weights.reshape(-1, channels, STRIP)
+
+
+def convolve(images: Floats, layer: Floats, out: Floats, finish: int, threads: bool = True) -> None:
+    arrays = images, transformed(layer[1:]), layer[0], out
+    batches = -(-tile_count(images) // BATCH)
+    pieces = spans(batches, _PIECE if threads else batches)
+    for_each(lambda part: _convolve(*arrays, finish, part.start, part.stop), pieces)
 
 
 @inlined
-def _pixel(image: Floats, row: int, column: int, channel: int) -> Vector:
+def tile_count(images: Floats) -> int:
+    return int(len(images) * ((images.shape[1] + 3) // 4) * ((images.shape[2] + 3) // 4))
+
+
+@inlined
+def corner(images: Floats, tile: int) -> tuple[int, int, int]:
+    """The image, row and column at which a tile starts."""
+    band, column = divmod(tile, (images.shape[2] + 3) // 4)
+    image, row = divmod(band, (images.shape[1] + 3) // 4)
+    return image, 4 * row, 4 * column
+
+
+@kernel
+def places(channels: int) -> Floats:
+    """Room for a batch's transforms: 36 runs of an odd number of cache lines, to share no set."""
+    return aligned_zeros(36, BATCH * channels + LANES).ravel()
+
+
+@inlined
+def pixel(image: Floats, row: int, column: int, channel: int) -> Vector:
     if 0 <= row < image.shape[0] and 0 <= column < image.shape[1]:
         return load(image, (row, column, channel), LANES)
     return splat(0, LANES)
@@ -77,12 +104,12 @@ def _transform_in(
         for j in range(6):
             x = left + j - 1
             column = (
-                _pixel(image, top - 1, x, c),
-                _pixel(image, top, x, c),
-                _pixel(image, top + 1, x, c),
-                _pixel(image, top + 2, x, c),
-                _pixel(image, top + 3, x, c),
-                _pixel(image, top + 4, x, c),
+                pixel(image, top - 1, x, c),
+                pixel(image, top, x, c),
+                pixel(image, top + 1, x, c),
+                pixel(image, top + 2, x, c),
+                pixel(image, top + 3, x, c),
+                pixel(image, top + 4, x, c),
             )
             _spread(column, room, j * LANES, 6 * LANES)
         for i in range(6):
@@ -111,7 +138,7 @@ def _transform_out(
     out: Floats,
     top: int,
     left: int,
-    adding: bool,
+    finish: int,
     room: Floats,
 ) -> None:
     for c in range(0, out.shape[2], LANES):
@@ -122,23 +149,40 @@ def _transform_out(
             for j, found in enumerate(_gathered(_six(room, 6 * i * LANES, LANES))):
                 if left + j < out.shape[1]:
                     at, value = (top + i, left + j, c), found + load(bias, c, LANES)
-                    store(out, at, value + load(out, at, LANES) if adding else maximum(value, 0))
+                    if finish == RECTIFY:
+                        store(out, at, maximum(value, 0))
+                    else:
+                        old = load(out, at, LANES)
+                        store(out, at, value + old if finish == ADD else where(old > 0, value, 0))
+
+
+@inlined
+def convolve_batch(
+    images: Floats,
+    weights: Floats,
+    bias: Floats,
+    out: Floats,
+    finish: int,
+    first: int,
+    inputs: Floats,
+    sums: Floats,
+    room: Floats,
+) -> None:
+    """From the tile `first` on. It leaves the tiles' transforms in `inputs`."""
+    tiles, channels, gap = min(BATCH, tile_count(images) - first), len(bias), len(inputs) // 36
+    for n in range(tiles):
+        image, top, left = corner(images, first + n)
+        _transform_in(images[image], top, left, inputs, n * channels, gap, room)
+    _multiply(inputs, weights, sums, tiles, gap)
+    for n in range(tiles):
+        image, top, left = corner(images, first + n)
+        _transform_out(sums, n * channels, gap, bias, out[image], top, left, finish, room)
 
 
 @kernel
 def _convolve(
-    image: Floats, weights: Floats, bias: Floats, out: Floats, adding: bool, start: int, stop: int
+    images: Floats, weights: Floats, bias: Floats, out: Floats, finish: int, start: int, stop: int
 ) -> None:
-    across, channels = (image.shape[1] + 3) // 4, image.shape[2]
-    gap = _BATCH * channels + LANES  # an odd number of cache lines, so that places share no set
-    buffers, room = aligned_zeros(2, 36 * gap), aligned_zeros(1, 36 * LANES)[0]
-    inputs, sums = buffers[0], buffers[1]
-    for first in range(start, stop, _BATCH):
-        tiles = min(_BATCH, stop - first)
-        for n in range(tiles):
-            row, column = divmod(first + n, across)
-            _transform_in(image, 4 * row, 4 * column, inputs, n * channels, gap, room)
-        _multiply(inputs, weights, sums, tiles, gap)
-        for n in range(tiles):
-            row, column = divmod(first + n, across)
-            _transform_out(sums, n * channels, gap, bias, out, 4 * row, 4 * column, adding, room)
+    inputs, sums, room = places(len(bias)), places(len(bias)), aligned_zeros(1, 36 * LANES)[0]
+    for batch in range(start, stop):
+        convolve_batch(images, weights, bias, out, finish, batch * BATCH, inputs, sums, room)

@@ -5,7 +5,7 @@ from itertools import count, product
 
 import numpy as np
 
-from msdl.network.convolution import convolve
+from msdl.network.convolution import ADD, RECTIFY, convolve
 from msdl.network.trust import trust
 from msdl.network.unet import MULTIPLE, features, predict
 from msdl.runtime.aligned import aligned_zeros, round_up
@@ -22,13 +22,12 @@ def predicted(layers: Arrays, seen: Floats) -> Floats:
     blocks_left = count(sum(name.startswith("first") for name in layers), -1)
 
     def block(values: Floats, first: Floats, second: Floats) -> Floats:
-        """In place, on a batch of one image."""
-        image = values[0]
-        hidden = aligned_zeros(1, image.size).reshape(image.shape)
+        """In place."""
+        hidden = aligned_zeros(1, values.size).reshape(values.shape)
         with share(1 / next(blocks_left)):
             with share(0.5):
-                convolve(image, first, hidden, adding=False)
-            convolve(hidden, second, image, adding=True)
+                convolve(values, first, hidden, RECTIFY)
+            convolve(hidden, second, values, ADD)
         return values
 
     return floats(predict(layers, seen[None], block)[0, ..., 0])

@@ -5,14 +5,18 @@ import sys
 from collections.abc import Callable, Iterator
 from contextvars import Context
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 
+from msdl.network.convolution import ADD, RECTIFY, convolve
+from msdl.network.gradients import block_gradients
 from msdl.network.unet import MULTIPLE, features, predict
 from msdl.runtime.arrays import Arrays, Floats, Tensor, floats
-from msdl.runtime.descent import descend
-from msdl.runtime.threads import thread_count
+from msdl.runtime.descent import Loss, descend
+from msdl.runtime.threads import spans, thread_count
 
 # Sigma, and a stack in units of it: the clean tile, the noisy one, and the estimates to be seen.
 Lesson = Callable[[np.random.Generator], tuple[float, Floats]]
@@ -20,7 +24,7 @@ Lesson = Callable[[np.random.Generator], tuple[float, Floats]]
 _REUSE = 16  # times that a tile is seen, since BM3D takes longer than a GPU's step
 _POOL = 32  # batches
 _EASIEST = 0.02  # added to a tile's squared error in sigmas, so that flat ones do not rule the loss
-_CPU_HAS_BFLOAT16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+_SHARD = 3  # tiles that one thread of a CPU takes at a time
 
 
 @dataclass(frozen=True)
@@ -77,25 +81,52 @@ def _convolve(values: Tensor, layer: Tensor) -> Tensor:
     return planes.permute(0, 2, 3, 1)
 
 
-def block(values: Tensor, first: Tensor, second: Tensor) -> Tensor:
+def gpu_block(values: Tensor, first: Tensor, second: Tensor) -> Tensor:
     return values + _convolve(_convolve(values, first).relu(), second)
 
 
-def _loss(layers: dict[str, Tensor], sigmas: Tensor, stacks: Tensor, inside: Tensor) -> Tensor:
+class CpuBlock(torch.autograd.Function):  # type: ignore[misc]
+    """On the kernels that run the network, in half of the time that PyTorch's take."""
+
+    @staticmethod
+    def forward(context: Any, values: Tensor, first: Tensor, second: Tensor) -> Tensor:
+        hidden, out = torch.empty_like(values), values.clone()
+        context.arrays = [part.detach().numpy() for part in (values, hidden, first, second)]
+        seen, inner, *layers = context.arrays
+        convolve(seen, layers[0], inner, RECTIFY, threads=False)  # each shard has its own
+        convolve(inner, layers[1], out.numpy(), ADD, threads=False)
+        return out
+
+    @staticmethod
+    def backward(context: Any, slope: Tensor) -> tuple[Tensor, ...]:
+        slope = slope.clone(memory_format=torch.contiguous_format)
+        layers = block_gradients(slope.numpy(), *vars(context).pop("arrays"))
+        return slope, *map(torch.from_numpy, layers)
+
+
+def _loss(
+    batch: int, sigmas: Tensor, stacks: Tensor, inside: Tensor, layers: dict[str, Tensor]
+) -> Tensor:
     """Each tile's squared error over BM3D's, so a loss on easy graphics counts as on any other."""
     clean, noisy, *estimates = stacks.unbind(1)
     seen = features(torch, noisy - estimates[0], estimates, sigmas) * inside[..., None]
-    kind = torch.bfloat16 if seen.is_cuda or _CPU_HAS_BFLOAT16 else torch.float32
+    kind, block = (torch.bfloat16, gpu_block) if seen.is_cuda else (torch.float32, CpuBlock.apply)
     change = predict({k: v.to(kind) for k, v in layers.items()}, seen.to(kind), block)[..., 0]
     before, after = (
         ((estimates[0] - clean + added) * inside).square().mean((1, 2)) for added in (0, change)
     )
-    return (after / (before + _EASIEST)).mean()
+    return (after / (before + _EASIEST)).sum() / batch
 
 
 def train(start: Arrays, lesson: Lesson, rounds: int, batch: int, rate: float, seed: int) -> Arrays:
     start = {name: floats(layer) for name, layer in start.items()}
     device = "cuda" if torch.cuda.is_available() else "cpu"
     loss = torch.compile(_loss, dynamic=False) if device == "cuda" else _loss
+    shards = spans(batch, batch if device == "cuda" else _SHARD)
     batches = _batches(_Tiles(lesson, seed), batch, rounds, device)
-    return descend(start, lambda layers: loss(layers, *next(batches)), rounds, rate, device)
+
+    def next_losses() -> list[Loss]:
+        parts = next(batches)
+        return [partial(loss, batch, *(part[shard] for part in parts)) for shard in shards]
+
+    return descend(start, next_losses, rounds, rate, device)

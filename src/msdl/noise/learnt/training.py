@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import torch
@@ -28,7 +29,7 @@ def _batches(examples: Iterable[Example], random: np.random.Generator) -> Iterat
         yield [torch.from_numpy(np.array(part)) for part in zip(*chosen, strict=True)]
 
 
-def _loss(model: dict[str, Tensor], features: Tensor, log_sigmas: Tensor, kinds: Tensor) -> Tensor:
+def _loss(features: Tensor, log_sigmas: Tensor, kinds: Tensor, model: dict[str, Tensor]) -> Tensor:
     logits, logs = predict(model, features.float())
     error = ((logs - log_sigmas.nan_to_num()) * log_sigmas.isfinite()).abs().mean()
     return 3 * error + torch.nn.functional.cross_entropy(logits, kinds, label_smoothing=0.01)
@@ -37,9 +38,4 @@ def _loss(model: dict[str, Tensor], features: Tensor, log_sigmas: Tensor, kinds:
 def train(examples: list[Example], steps: int, random: np.random.Generator) -> Arrays:
     start = initial_model(examples[0].features.shape[1], random)
     batches = _batches(examples, random)
-    return descend(
-        start,
-        lambda model: _loss(model, *next(batches)) + _loss(model, *next(batches)),
-        steps,
-        _RATE,
-    )
+    return descend(start, lambda: [partial(_loss, *next(batches)) for _ in range(2)], steps, _RATE)
