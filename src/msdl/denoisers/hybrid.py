@@ -12,6 +12,7 @@ from msdl.denoisers.settings import Bm3dDenoising, HybridDenoising, HybridPretra
 from msdl.dictionaries import gated
 from msdl.dictionaries.examples import Examples
 from msdl.network.running import corrected
+from msdl.network.trust import trusted
 from msdl.network.unet import DESIGNS, initial_layers, layers_of
 from msdl.patches.grouping import SharedGroups, brightness_beside
 from msdl.runtime.arrays import Arrays, Floats, floats
@@ -81,22 +82,25 @@ def pretrain(examples: Examples, settings: HybridPretraining, start: None = None
 def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Arrays) -> Floats:
     with share(0.4):
         first = bm3d(noisy, sigma, Bm3dDenoising())
+    weight = settings.nonlocal_share
     if gated.step_count(model):
         with share(0.5):
             estimate = gated.corrected(model, noisy, first, sigma)
-        return _blended(noisy, estimate, sigma, settings.nonlocal_share, _DENSE)
+        if weight:
+            estimate += weight * (nonlocal_wiener(noisy, estimate, sigma, _DENSE) - estimate)
+        return estimate
     first /= sigma
     if (brightness := brightness_beside(first)) is not None:
-        return corrected(layers_of(model, "colour"), noisy, [first, brightness], sigma, twice=False)
+        return corrected(
+            layers_of(model, "colour"), noisy, [first, brightness], sigma, twice=False
+        )[0]
     with share(0.75):
-        estimate = corrected(layers_of(model, "brightness"), noisy, [first], sigma, twice=True)
+        estimate, trust = corrected(
+            layers_of(model, "brightness"), noisy, [first], sigma, twice=True
+        )
     del first
-    with SharedGroups(noisy.size, 1).plane():  # colour has no use for these groups
-        return _blended(noisy, estimate, sigma, settings.nonlocal_share, _SPARSE)
-
-
-def _blended(noisy: Floats, estimate: Floats, sigma: float, weight: float, kind: Pass) -> Floats:
-    """Mix a non-local pass into `estimate`, in place."""
     if weight:
-        estimate += weight * (nonlocal_wiener(noisy, estimate, sigma, kind) - estimate)
+        with SharedGroups(noisy.size, 1).plane():  # colour has no use for these groups
+            change = nonlocal_wiener(noisy, estimate, sigma, _SPARSE) - estimate
+        estimate += trusted(change, weight * trust)
     return estimate

@@ -6,7 +6,7 @@ from itertools import count, product
 import numpy as np
 
 from msdl.network.convolution import ADD, RECTIFY, convolve
-from msdl.network.trust import trust
+from msdl.network.trust import trust, trusted
 from msdl.network.unet import MULTIPLE, features, predict
 from msdl.runtime.aligned import aligned_zeros, round_up
 from msdl.runtime.arrays import Arrays, Floats, floats
@@ -47,8 +47,8 @@ def padded_features(noisy: Floats, estimates: Sequence[Floats], sigma: float) ->
 
 def _whole(
     layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float, twice: bool
-) -> Floats:
-    """With padding at the bottom and on the right."""
+) -> tuple[Floats, Floats]:
+    """The change, with padding at the bottom and on the right, and its cells' trust."""
     seen = padded_features(noisy, estimates, sigma)
     with share(0.5 if twice else 1):
         change = predicted(layers, seen)
@@ -58,21 +58,28 @@ def _whole(
         inside = tuple(map(slice, noisy.shape))
         change[inside] -= second[inside]
         change /= 2
-    change *= trust(change, seen)
-    return change
+    return change, trust(change, seen)
 
 
 def corrected(
     layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float, twice: bool
-) -> Floats:
-    """The first of the estimates, improved. They are in units of sigma; it is not."""
+) -> tuple[Floats, Floats]:
+    """The first of the estimates, improved, and each cell's trust in the improvement.
+
+    The estimates are in units of sigma; the result is not.
+    """
     layers, found = {name: floats(layer) for name, layer in layers.items()}, np.empty_like(noisy)
+    factors = np.empty([-(-side // MULTIPLE) for side in noisy.shape], np.float32)
     for (rows, own_rows), (columns, own_columns) in steps(product(*map(_pieces, noisy.shape))):
         planes = [estimate[rows, columns] for estimate in estimates]
-        change = _whole(layers, noisy[rows, columns], planes, sigma, twice)
-        own = found[own_rows, own_columns]
+        parts = _whole(layers, noisy[rows, columns], planes, sigma, twice)
         top, left = own_rows.start - rows.start, own_columns.start - columns.start
-        own[:] = change[top : top + own.shape[0], left : left + own.shape[1]]
+        for whole, part, unit in zip((found, factors), parts, (1, MULTIPLE), strict=True):
+            own = whole[
+                *(slice(s.start // unit, -(-s.stop // unit)) for s in (own_rows, own_columns))
+            ]
+            own[:] = part[top // unit :, left // unit :][: len(own), : own.shape[1]]
+    found = trusted(found, factors)
     found += estimates[0]
     found *= sigma
-    return found
+    return found, factors
