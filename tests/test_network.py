@@ -15,6 +15,7 @@ from msdl.network import running, unet
 from msdl.network.convolution import ADD, GATE, RECTIFY, convolve
 from msdl.network.gradients import block_gradients
 from msdl.network.lessons import SIDE, clean_planes
+from msdl.network.trust import trust
 from tests.conftest import psnr, with_noise
 
 DRAWN = drawn_images(120)
@@ -86,6 +87,25 @@ def test_on_drawn_images_it_keeps_up_with_bm3d(name):
 def test_checks_in_faint_noise_keep_up_with_bm3d(cell, offset):
     rows, columns = (np.indices((160, 160)) + offset) // cell
     assert lead(np.float32(255 * ((rows + columns) % 2)), 1) > -1
+
+
+@pytest.mark.parametrize(("slant", "sigma"), [(0, 3), (1, 3), (0, 1)])
+def test_dots_too_far_apart_for_the_nonlocal_pass_keep_up_with_bm3d(slant, sigma):
+    rows, columns = np.indices((160, 160))
+    dots = (rows % 17 < 2) & ((columns + slant * rows) % 17 < 2)
+    assert lead(np.float32(255 - 115 * dots), sigma) > -0.5
+
+
+def test_a_slight_correction_is_trusted_on_flat_ground_but_not_among_stripes():
+    noise = np.random.default_rng(0).standard_normal((64, 64), np.float32)
+
+    def least_trust(size, contrast):
+        estimate = np.float32(contrast * (np.indices(noise.shape)[1] % 2))
+        return trust(size * noise, running.padded_features(estimate + noise, [estimate], 1)).min()
+
+    assert least_trust(0.03, 0) > 0.9
+    assert least_trust(0.3, 3) > 0.9
+    assert least_trust(0.03, 3) < 0.3
 
 
 def test_the_nonlocal_pass_helps_on_texture_and_spares_an_exact_pattern():

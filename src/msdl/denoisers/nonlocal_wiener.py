@@ -12,7 +12,7 @@ from msdl.runtime.arrays import Floats, Ints, floats
 from msdl.sparse.cholesky import whiteners
 
 # Tuned on held-out training images.
-_SIZE, _GROUP, _RIDGE, _COPIES = 6, 32, 0.7, 3
+_SIZE, _GROUP, _RIDGE, _COPIES, _MUCH_NOISE = 6, 32, 0.7, 3, 0.3
 _SINGLE_PRECISION = 1e4  # the largest condition number to trust float32 with
 
 
@@ -40,6 +40,7 @@ def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float, kind: Pass) -> F
 
     With the pilot's group as the rows of Z, the weights are ZZ'(ZZ' + ridge I)^-1. A patch with
     several copies, as on flat or repeated ground, keeps its pilot: their mean would be noisier.
+    So does one that is like no other. With `alike` at 0, every patch is rebuilt.
     """
     step, radius, alike = kind
     find = group_finder(pilot, Search(_SIZE, step, radius, _GROUP))
@@ -56,10 +57,12 @@ def nonlocal_wiener(noisy: Floats, pilot: Floats, sigma: float, kind: Pass) -> F
         groups = floats(guides - means[:, None]).reshape(len(rows), _GROUP, -1)
         weights = np.eye(_GROUP, dtype=np.float32) - _scaled_inverses(groups, ridge)
         filtered = weights @ patches.reshape(groups.shape)
+        passed = energies(weights)  # the share of the noise that each patch keeps
         if alike:
             apart = energies(groups[:, _COPIES] - groups[:, 0]).astype(float) / (alike * energy)
-            filtered += floats(1 / (1 + apart**2))[:, None, None] * (groups - filtered)
-        trust = floats(1 / np.maximum(energies(weights).ravel(), 1 / _GROUP))
+            used = (1 - 1 / (1 + apart**2))[:, None] / (1 + (passed / _MUCH_NOISE) ** 2)
+            filtered += floats(1 - used)[..., None] * (groups - filtered)
+        trust = floats(1 / np.maximum(passed.ravel(), 1 / _GROUP))
         return Estimates(filtered.reshape(-1, _SIZE**2), *places, means.repeat(_GROUP), trust)
 
     grid = Grid.square(step)
