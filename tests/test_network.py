@@ -96,6 +96,11 @@ def test_dots_too_far_apart_for_the_nonlocal_pass_keep_up_with_bm3d(slant, sigma
     assert lead(np.float32(255 - 115 * dots), sigma) > -0.5
 
 
+def test_coloured_dots_keep_up_with_bm3d():
+    dots = (np.indices((160, 160)) % 12 < 3).all(axis=0)
+    assert lead(np.float32(np.where(dots[..., None], [185, 110, 79], 255)), 3) > -0.5
+
+
 def test_a_slight_correction_is_trusted_on_flat_ground_but_not_among_stripes():
     noise = np.random.default_rng(0).standard_normal((64, 64), np.float32)
 
@@ -118,13 +123,13 @@ def test_the_nonlocal_pass_helps_on_texture_and_spares_an_exact_pattern():
 
 def test_brightness_guides_the_colour(monkeypatch):
     clean = data.astronaut()[200:360, 100:260].astype(np.float32)
-    noisy, beside = with_noise(clean, 40), hybrid.brightness_beside
+    noisy, beside = with_noise(clean, 40), hybrid.from_brightness
     guided = msdl.denoise(noisy, 40, data_range=255)
 
-    def upside_down(estimate):
-        return None if (brightness := beside(estimate)) is None else brightness[::-1]
+    def upside_down(shape):
+        return (kept := beside(shape)) and (kept[0][::-1], kept[1])
 
-    monkeypatch.setattr(hybrid, "brightness_beside", upside_down)
+    monkeypatch.setattr(hybrid, "from_brightness", upside_down)
     assert psnr(clean, guided) > psnr(clean, msdl.denoise(noisy, 40, data_range=255)) + 0.05
 
 

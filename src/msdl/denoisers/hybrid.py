@@ -14,7 +14,7 @@ from msdl.dictionaries.examples import Examples
 from msdl.network.running import corrected
 from msdl.network.trust import trusted
 from msdl.network.unet import DESIGNS, initial_layers, layers_of
-from msdl.patches.grouping import SharedGroups, brightness_beside
+from msdl.patches.grouping import SharedGroups, from_brightness, keep_for_colour
 from msdl.runtime.arrays import Arrays, Floats, floats
 from msdl.runtime.errors import InputError
 from msdl.runtime.progress import share, steps
@@ -90,14 +90,12 @@ def denoise(noisy: Floats, sigma: float, settings: HybridDenoising, model: Array
             estimate += weight * (nonlocal_wiener(noisy, estimate, sigma, _DENSE) - estimate)
         return estimate
     first /= sigma
-    if (brightness := brightness_beside(first)) is not None:
-        return corrected(
-            layers_of(model, "colour"), noisy, [first, brightness], sigma, twice=False
-        )[0]
+    if kept := from_brightness(noisy.shape):
+        brightness, trust = kept
+        return corrected(layers_of(model, "colour"), noisy, [first, brightness], sigma, trust)[0]
     with share(0.75):
-        estimate, trust = corrected(
-            layers_of(model, "brightness"), noisy, [first], sigma, twice=True
-        )
+        estimate, trust = corrected(layers_of(model, "brightness"), noisy, [first], sigma)
+    keep_for_colour(first, trust)
     del first
     if weight:
         with SharedGroups(noisy.size, 1).plane():  # colour has no use for these groups

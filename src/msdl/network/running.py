@@ -46,10 +46,10 @@ def padded_features(noisy: Floats, estimates: Sequence[Floats], sigma: float) ->
 
 
 def _whole(
-    layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float, twice: bool
+    layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float
 ) -> tuple[Floats, Floats]:
     """The change, with padding at the bottom and on the right, and its cells' trust."""
-    seen = padded_features(noisy, estimates, sigma)
+    seen, twice = padded_features(noisy, estimates, sigma), len(estimates) == 1  # for brightness
     with share(0.5 if twice else 1):
         change = predicted(layers, seen)
     if twice:  # the network errs differently on a negative that is turned and shifted
@@ -62,24 +62,28 @@ def _whole(
 
 
 def corrected(
-    layers: Arrays, noisy: Floats, estimates: Sequence[Floats], sigma: float, twice: bool
+    layers: Arrays,
+    noisy: Floats,
+    estimates: Sequence[Floats],
+    sigma: float,
+    most: Floats | float = 1,
 ) -> tuple[Floats, Floats]:
     """The first of the estimates, improved, and each cell's trust in the improvement.
 
-    The estimates are in units of sigma; the result is not.
+    The estimates are in units of sigma; the result is not. No cell is trusted more than `most`.
     """
     layers, found = {name: floats(layer) for name, layer in layers.items()}, np.empty_like(noisy)
     factors = np.empty([-(-side // MULTIPLE) for side in noisy.shape], np.float32)
     for (rows, own_rows), (columns, own_columns) in steps(product(*map(_pieces, noisy.shape))):
         planes = [estimate[rows, columns] for estimate in estimates]
-        parts = _whole(layers, noisy[rows, columns], planes, sigma, twice)
+        parts = _whole(layers, noisy[rows, columns], planes, sigma)
         top, left = own_rows.start - rows.start, own_columns.start - columns.start
         for whole, part, unit in zip((found, factors), parts, (1, MULTIPLE), strict=True):
             own = whole[
                 *(slice(s.start // unit, -(-s.stop // unit)) for s in (own_rows, own_columns))
             ]
             own[:] = part[top // unit :, left // unit :][: len(own), : own.shape[1]]
-    found = trusted(found, factors)
+    found = trusted(found, np.minimum(factors, most, out=factors))
     found += estimates[0]
     found *= sigma
     return found, factors

@@ -44,7 +44,7 @@ class SharedGroups:
 
     def __init__(self, pixels: int, planes: int) -> None:
         self.finders: dict[tuple[tuple[int, ...], Search], Finder] = {}
-        self.estimates: dict[tuple[int, ...], Floats] = {}
+        self.estimates: dict[tuple[int, ...], tuple[Floats, Floats]] = {}
         self.filling, self.tabulating = planes > 1, pixels <= _MOST_TABULATED
 
     @contextmanager
@@ -60,13 +60,16 @@ class SharedGroups:
 _shared: ContextVar[SharedGroups | None] = ContextVar("shared_groups", default=None)
 
 
-def brightness_beside(estimate: Floats) -> Floats | None:
-    """In a colour plane, what brightness passed here at this size. That is kept, not copied."""
+def keep_for_colour(estimate: Floats, trust: Floats) -> None:
+    """In the brightness of a colour image, keep these. They are not copied."""
+    if (shared := _shared.get()) and shared.filling:
+        shared.estimates[estimate.shape] = estimate, trust
+
+
+def from_brightness(shape: tuple[int, ...]) -> tuple[Floats, Floats] | None:
+    """In a colour plane, what brightness kept at this size."""
     shared = _shared.get()
-    if shared and shared.filling:
-        shared.estimates[estimate.shape] = estimate
-        return None
-    return shared.estimates.get(estimate.shape) if shared else None
+    return shared.estimates.get(shape) if shared and not shared.filling else None
 
 
 def group_finder(guide: Floats, search: Search) -> Finder:
