@@ -89,7 +89,8 @@ def quality_against_time(cells: pd.DataFrame, sigma: float) -> Figure:
             color=RED if method == "hybrid" else BLUE,
             marker="D" if method == "hybrid" else "o",
         )
-        axes.annotate(METHODS[str(method)].title, point, xytext=(6, 3), textcoords="offset points")
+        title = METHODS[str(method)].title
+        axes.annotate(title, point, xytext=(0, 6), textcoords="offset points", ha="center")
     axes.set(xlabel="CPU seconds for 512x512 pixels", ylabel="PSNR (dB)")
     axes.margins(0.15)
     plain_log_axis(axes)
