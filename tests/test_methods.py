@@ -25,7 +25,7 @@ QUICK = {
 }
 PINNED = {"dct": 28.03, "gsm": 28.07, "ksvd": 28.39, "epll": 28.78, "plow": 28.41, "bm3d": 28.79}
 PINNED |= {"octobos": 28.39, "multiscale-ksvd": 28.45, "hierarchical": 28.69, "remd": 28.17}
-PINNED |= {"hybrid": 29.30}
+PINNED |= {"hybrid": 29.31}
 every_method = pytest.mark.parametrize("method", METHODS)
 
 

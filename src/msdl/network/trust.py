@@ -2,6 +2,7 @@
 
 Detail that BM3D lost lies in the residual, so a correction that restores some agrees with that.
 One that opposes it only smooths: right in flat areas, and a risk among sharp, repeated edges.
+A cell is a square of `MULTIPLE` pixels a side.
 """
 
 import numpy as np
