@@ -272,7 +272,7 @@ class HybridPretraining(Seeded):
     passes: Annotated[Count, Field(le=16)] = Field(4, description="residual blocks at each scale")
     gradient_steps: Count = Field(13_000, description="in each of two courses for brightness")
     batch: Annotated[Count, Field(le=256)] = Field(
-        6, description="tiles in a step of the first course"
+        6, description="tiles in a step; thrice as many in the last course"
     )
 
 

@@ -86,7 +86,7 @@ def gpu_block(values: Tensor, first: Tensor, second: Tensor) -> Tensor:
 
 
 class CpuBlock(torch.autograd.Function):  # type: ignore[misc]
-    """On the kernels that run the network, in half of the time that PyTorch's take."""
+    """On the kernels that run the network, which need a quarter of PyTorch's products."""
 
     @staticmethod
     def forward(context: Any, values: Tensor, first: Tensor, second: Tensor) -> Tensor:

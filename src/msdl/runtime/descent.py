@@ -62,7 +62,7 @@ def _one_thread_an_operation() -> Iterator[None]:
 def _muon(rate: float, state: tuple[Tensor, Tensor]) -> None:
     """A step of Muon (Jordan et al. 2024), scaled as by Liu et al. (2025).
 
-    PyTorch's own works in bfloat16, which is ten times as slow on a CPU that lacks it.
+    PyTorch's own works in bfloat16, which is far slower on a CPU that lacks it.
     """
     layer, momentum = state
     update = layer.grad.lerp(momentum.lerp_(layer.grad, 1 - _MOMENTUM), _MOMENTUM)
