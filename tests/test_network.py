@@ -34,7 +34,7 @@ def windows(images):
 
 
 SHAPES = st.tuples(
-    st.integers(1, 3), st.integers(1, 40), st.integers(1, 70), st.sampled_from([32, 96])
+    st.integers(1, 3), st.integers(1, 70), st.integers(1, 70), st.sampled_from([32, 96])
 )
 
 
