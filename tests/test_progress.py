@@ -127,13 +127,12 @@ def test_a_thread_that_inherits_the_job_reports_nothing(fractions):
 @quick
 def test_an_interrupted_map_drops_its_waiting_pieces(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    closing, begun, shutdown = Event(), [], ThreadPoolExecutor.shutdown
-    monkeypatch.setattr(
-        ThreadPoolExecutor, "shutdown", lambda pool, wait: (closing.set(), shutdown(pool, wait))
-    )
-    results = ordered_map(lambda n: begun.append(n) or (n and closing.wait()), range(20))
+    closed, begun = Event(), []
+    results = ordered_map(lambda n: begun.append(n) or (n and closed.wait()), range(20))
     next(results)
     results.close()
+    closed.set()
+    for_each(lambda _: None, range(2))  # these wait behind whatever was not dropped
     assert len(begun) <= 3
 
 

@@ -10,6 +10,7 @@ from msdl.denoisers.settings import (
     HierarchicalAdaptation,
     HierarchicalDenoising,
     HierarchicalPretraining,
+    Screening,
     TreeCoding,
     TreeLearning,
 )
@@ -30,6 +31,7 @@ from msdl.sparse.tree_coder import TreeCoder
 
 _KEPT = 0.4  # share of the old statistics at each round of adaptation
 _LEARNING_FLOOR = 0.5  # lower than in denoising, so that noise teaches the atoms less
+_STRONG = 2  # times lambda: subtrees that correlate less hardly matter to ADMM's first steps
 _ROUNDING = np.float32(1e-7)  # for each atom of a Gram matrix; a smaller ridge would drown in it
 
 # Values at sigma 5, 20 and 70, tuned together on held-out training images.
@@ -124,14 +126,10 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
 
     def clean(patches: Floats) -> tuple[Floats, Floats | None]:
         busy, correlations, codes = _code(coder, patches, weight, steps, settings, penalty)
-        used = np.zeros(len(patches), np.float32)
-        used[busy] += np.count_nonzero(codes, axis=1)
         if settings.refit:
-            fitted = _refitted(coder, correlations, codes, sigma, floor)
-            estimates = fitted.placed(busy, len(patches)).synthesise(coder.atoms)
-        else:
-            estimates = np.zeros_like(patches)
-            estimates[busy] = codes @ coder.atoms
+            codes = _refitted(coder, correlations, codes, sigma, floor)
+        codes = codes.placed(busy, len(patches))
+        estimates, used = codes.synthesise(coder.atoms), floats(codes.counts())
         if settings.restore:
             estimates += _unexplained(patches - estimates, used, sigma)
         return estimates, (1 + used) ** -power if settings.weighting else None
@@ -143,15 +141,14 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
 
 
 def _refitted(
-    coder: TreeCoder, correlations: Floats, codes: Floats, sigma: float, floor: float
+    coder: TreeCoder, correlations: Floats, codes: Codes, sigma: float, floor: float
 ) -> Codes:
     """Ridge regression on the chosen atoms. A prior deviation is |code| + floor x sigma."""
-    chosen = codes != 0
-    prior = np.abs(codes) + np.float32(floor * sigma)
-    least = _ROUNDING * chosen.sum(axis=1, keepdims=True, dtype=np.float32)
-    ridges = np.maximum((np.float32(sigma) / prior) ** 2, least)
-    ridges *= chosen
-    return refit(ridges, correlations, coder.gram)
+    prior, counts = np.abs(codes.values) + np.float32(floor * sigma), codes.counts()
+    least = np.repeat(_ROUNDING * floats(counts), counts)
+    return refit(
+        codes, np.maximum((np.float32(sigma) / prior) ** 2, least), correlations, coder.gram
+    )
 
 
 def _unexplained(residuals: Floats, used: Floats, sigma: float) -> Floats:
@@ -169,15 +166,19 @@ def _code(
     steps: int,
     settings: TreeCoding,
     penalty: float = 1.5,
-) -> tuple[Ints, Floats, Floats]:
+) -> tuple[Ints, Floats, Codes]:
     """Return the patches whose code is not zero, their correlations with the atoms, their codes.
 
     Zero solves Eq. 4 exactly when the prox of D'x is zero, which spares many patches.
     """
-    correlations = patches @ coder.atoms.T
+    correlations = coder.transposed.product(patches)
     busy = np.flatnonzero(coder.tree.shrunk(correlations, weight).any(axis=1))
-    solve = partial(coder.admm, penalty=penalty) if settings.solver == "admm" else coder.fista
-    return busy, correlations[busy], solve(patches[busy], weight, steps)
+    patches, correlations = patches[busy], correlations[busy]
+    if settings.solver == "fista":
+        return busy, correlations, Codes.of(coder.fista(patches, weight, steps))
+    screened = isinstance(settings, Screening) and settings.working_sets
+    likely = coder.tree.shrunk(correlations, _STRONG * weight) if screened else None
+    return busy, correlations, Codes.of(coder.admm(patches, weight, steps, penalty, likely))
 
 
 def _measure(
@@ -196,7 +197,7 @@ def _measure(
     def measure(span: slice) -> Floats:
         busy, correlations, codes = _code(coder, patches[span], weight, steps, settings)
         if debias:
-            codes[codes != 0] = _refitted(coder, correlations, codes, sigma, _LEARNING_FLOOR).values
+            codes = _refitted(coder, correlations, codes, sigma, _LEARNING_FLOOR)
         coded, nodes = patches[span][busy], None
         if settings.quadtree != "none":
             nodes = quadtree(coded, len(model["branching"]), settings.mean_threshold, variance)

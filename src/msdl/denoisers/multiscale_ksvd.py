@@ -23,6 +23,7 @@ from msdl.patches.extraction import dihedral, energies, sample
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats, floats
 from msdl.runtime.progress import steps
+from msdl.runtime.rounded import Rounded
 from msdl.sparse.pursuit import Pursuit
 
 # For each patch side: the highest sigma that it serves, and that of its generic atoms.
@@ -44,20 +45,14 @@ def _by_row(patches: Floats) -> Floats:
 
 def _pursuit(large: Floats, small: Floats) -> Pursuit:
     """Atom 0 of each scale is constant, stays so, and is preferred."""
-    count, quarter = small.shape
-    large_transpose, small_transpose = floats(large.T), floats(small.T)
-
-    def correlate(patches: Floats) -> Floats:
-        result = np.empty((len(patches), 5, count), np.float32)
-        np.matmul(patches, large_transpose, out=result[:, 0])
-        for q in range(4):
-            quadrant = patches[:, q * quarter : (q + 1) * quarter]
-            np.matmul(quadrant, small_transpose, out=result[:, q + 1])
-        return result.reshape(len(patches), 5 * count)
-
     atoms = floats(np.vstack([large, np.kron(np.eye(4, dtype=np.float32), small)]))
-    preference = floats(np.where(np.arange(5 * count) % count, 1, _CONSTANT_PREFERENCE))
-    return Pursuit(atoms, order_recursive=True, preference=preference, correlate=correlate)
+    return Pursuit(
+        atoms,
+        order_recursive=True,
+        favoured=range(0, len(atoms), len(small)),
+        favour=_CONSTANT_PREFERENCE,
+        correlate=Rounded.of(atoms.T).product,
+    )
 
 
 def _bound(sigma: float, side: int, settings: MultiscaleCoding) -> float:

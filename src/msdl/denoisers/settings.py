@@ -158,6 +158,10 @@ class TreeCoding(Strict):
     solver: Literal["admm", "fista"] = Field("admm", description="fista: the paper's solver")
 
 
+class Screening(Strict):
+    working_sets: bool = Field(True, description="most ADMM steps skip subtrees far from use")
+
+
 class TreeLearning(TreeCoding, Seeded):
     quadtree: Literal["noise-aware", "printed", "none"] = Field(
         "printed", description="noise-aware adds the noise's variance to the threshold"
@@ -179,7 +183,7 @@ class HierarchicalPretraining(TreeModel, TreeLearning, Generic):
     flips: bool = Field(True, description="also learn from flipped and rotated images")
 
 
-class HierarchicalAdaptation(TreeLearning):
+class HierarchicalAdaptation(Screening, TreeLearning):
     rounds: Natural = Field(16, description="mini-batches of noisy patches")
     patches: Count = Field(4000, description="patches in a mini-batch")
     adapt_lambda: Positive | None = Field(None, description="lambda / sigma while adapting")
@@ -188,7 +192,7 @@ class HierarchicalAdaptation(TreeLearning):
     pull: NonNegative | None = Field(None, description="towards the starting atoms, over sigma^2")
 
 
-class HierarchicalDenoising(TreeCoding):
+class HierarchicalDenoising(Screening, TreeCoding):
     coding_lambda: Positive | None = Field(None, description="lambda / sigma in Eq. 4")
     steps: Count | None = Field(None, description="solver steps; 8 for ADMM, 60 for FISTA")
     refit: bool = Field(True, description="refit the coefficients on the chosen atoms")

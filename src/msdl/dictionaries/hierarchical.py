@@ -10,6 +10,7 @@ from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import kernel
 from msdl.runtime.errors import InputError
 from msdl.runtime.threads import spans
+from msdl.sparse.codes import Codes
 from msdl.sparse.tree import Tree
 
 
@@ -62,22 +63,23 @@ def dct_start(tree: Tree, layout: Layout) -> Floats:
     return atoms
 
 
-def statistics(layout: Layout, patches: Floats, codes: Floats, nodes: list[Array] | None) -> Floats:
+def statistics(layout: Layout, patches: Floats, codes: Codes, nodes: list[Array] | None) -> Floats:
     """Return [A | B], the sums of a a' and a x' that determine Eq. 6.
 
     An atom's row counts only the patches whose quadtree, if given, has that atom's cell.
     """
-    both = np.hstack([codes, patches])
-    sums = np.empty((codes.shape[1], both.shape[1]), np.float32)
-    for level in np.unique(layout.levels):
-        members = np.flatnonzero(layout.levels == level)
-        if nodes is None or level == 0:
-            sums[members] = codes[:, members].T @ both
-        else:
-            split = np.flatnonzero(nodes[level].any(axis=(1, 2)))
-            present = nodes[level][split][:, *layout.cells[members].T]
-            sums[members] = (codes[split][:, members] * present).T @ both[split]
-    return sums
+    atom_count, signals, counted = len(layout.levels), codes.signals(), np.arange(len(codes.atoms))
+    if nodes is not None:
+        # Nodes are numbered level by level, in reading order.
+        node = (
+            (4**layout.levels - 1) // 3 + (layout.cells[:, 0] << layout.levels) + layout.cells[:, 1]
+        )
+        exists = np.hstack([level.reshape(len(patches), 4**k) for k, level in enumerate(nodes)])
+        counted = np.flatnonzero(exists[signals, node[codes.atoms]])
+    both = np.zeros((len(patches), atom_count + patches.shape[1]), np.float32)
+    both[signals, codes.atoms], both[:, atom_count:] = codes.values, patches
+    uses = signals[counted], codes.atoms[counted], codes.values[counted]
+    return Codes.transposed(*uses, atom_count).synthesise(both)
 
 
 def update_atoms(atoms: Floats, layout: Layout, sums: Floats, joint: bool) -> None:

@@ -6,6 +6,7 @@ from msdl.patches.extraction import energies, unit_rows
 from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import kernel
 from msdl.runtime.progress import steps
+from msdl.sparse.codes import Codes
 from msdl.sparse.pursuit import Pursuit
 
 
@@ -49,9 +50,8 @@ def update_atoms(
     Coefficient k is `values[k]`, on atom `used[k]`, in row `rows[k]` of `residuals`. One power
     step is the approximate K-SVD; many converge to the exact rank-one fit.
     """
-    by_atom = np.argsort(used.astype(np.int16), kind="stable")
-    ends = np.concatenate([[0], np.cumsum(np.bincount(used, minlength=len(atoms)))])
-    _sweep(atoms, residuals, rows[by_atom], values[by_atom], ends, order, power_steps)
+    ends, rows, values = Codes.transposed(rows, used, values, len(atoms))
+    _sweep(atoms, residuals, rows, values, ends, order, power_steps)
 
 
 @kernel

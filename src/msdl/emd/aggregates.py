@@ -8,11 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from msdl.emd.bilateral import MARGIN, RADIUS, TAPS
+from msdl.emd.bilateral import MARGIN, RADIUS, SPAN, TAPS
 from msdl.runtime.aligned import aligned_zeros
-from msdl.runtime.arrays import Array, Floats, Ints, floats
+from msdl.runtime.arrays import Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
-from msdl.runtime.simd import load, load_part, load_short, prefetch, splat, store, store_part, total
+from msdl.runtime.simd import (
+    Vector,
+    first_packed,
+    load,
+    load_part,
+    prefetch,
+    second_packed,
+    splat,
+    store,
+    store_part,
+    total,
+)
 from msdl.runtime.threads import for_each, ordered_map, spans
 
 TILE = 8
@@ -31,7 +42,7 @@ class Aggregates(NamedTuple):
     rough: Floats
 
     @classmethod
-    def of(cls, image: Floats, weights: Array, tonal: float | Floats) -> Aggregates:
+    def of(cls, image: Floats, weights: Floats, tonal: float | Floats) -> Aggregates:
         height, width = -(-np.array(image.shape) // TILE)
         filled = np.full((height * TILE, width * TILE), np.inf, np.float32)
         filled[: image.shape[0], : image.shape[1]] = image
@@ -53,7 +64,7 @@ class Aggregates(NamedTuple):
         return cls(starts, tiles, basis, rough)
 
     def system(self, pins: Floats, smoothness: float) -> tuple[Ints, Ints, Floats]:
-        """The lower triangle of both envelopes' coarse matrices, as rows, columns and values."""
+        """The upper triangle of both envelopes' coarse matrices, as rows, columns and values."""
         pieces = spans(len(self.tiles), _PIECE)
         parts = ordered_map(lambda p: _galerkin(*self, pins, smoothness, p.start, p.stop), pieces)
         rows, columns, values = map(np.concatenate, zip(*parts, strict=True))
@@ -82,23 +93,25 @@ def _cut(ordered: Floats, tonal: Floats) -> tuple[Ints, Floats]:
 
 
 @inlined
-def _filtered_row(weights: Array, y: int, x: int, source: Floats, row: int, inset: int) -> Array:
-    """One row of W times a window whose top `inset` and bottom `inset` rows are zero."""
-    sums = splat(0, _ROW)
-    if 0 <= y < len(weights):
-        for i in range(max(0, inset + RADIUS - row), min(TAPS, _ROUGH - inset + RADIUS - row)):
-            line = splat(0, _ROW)
+def _filtered_rows(
+    weights: Floats, y: int, x: int, source: Floats, row: int, inset: int
+) -> tuple[Vector, Vector]:
+    """Rows `y` and `y + 1` of W times a window whose top and bottom `inset` rows are zero."""
+    first = second = splat(0, _ROW)
+    if 0 <= y < 2 * len(weights):
+        for i in range(max(0, inset + RADIUS - row), min(SPAN, _ROUGH - inset + RADIUS - row)):
             for j in range(TAPS):
                 neighbours = load(source, (row + i - RADIUS, j), _ROW)
-                prefetch(weights, (y, i * TAPS + j, x + 2 * _ROW))
-                line += load_short(weights, (y, i * TAPS + j, x), _ROW) * neighbours
-            sums += line
-    return sums  # type: ignore[no-any-return]
+                prefetch(weights, (y // 2, i * TAPS + j, x + 3 * _ROW // 2))
+                word = load(weights, (y // 2, i * TAPS + j, x), _ROW)
+                first += first_packed(word) * neighbours
+                second += second_packed(word) * neighbours
+    return first, second
 
 
 @kernel
 def _smooth(
-    weights: Array,
+    weights: Floats,
     pixels: Floats,
     starts: Ints,
     floors: Floats,
@@ -114,15 +127,17 @@ def _smooth(
             for k in range(TILE * TILE):
                 inside = floors[a] <= pixels[tile, k] < ceiling
                 indicator[2 * RADIUS + k // TILE, 3 * RADIUS + k % TILE] = inside
-            for row in range(RADIUS, RADIUS + _BASIS):
-                line = _filtered_row(weights, top + row, left, indicator, row, 2 * RADIUS)
-                store(smoothed, (row, RADIUS), line)
+            for row in range(RADIUS - 1, RADIUS + _BASIS, 2):
+                lines = _filtered_rows(weights, top + row, left, indicator, row, 2 * RADIUS)
+                for r, line in enumerate(lines):
+                    store(smoothed, (row + r, RADIUS), line)
             for row in range(_BASIS):
                 line = load(smoothed, (RADIUS + row, 2 * RADIUS), _ROW)
                 store_part(basis, (a, row, 0), line, _BASIS)
-            for row in range(_ROUGH):
-                line = _filtered_row(weights, top + row, left, smoothed, row, RADIUS)
-                store(rough, (a, row, 0), load(smoothed, (row, RADIUS), _ROW) - line)
+            for row in range(0, _ROUGH, 2):
+                lines = _filtered_rows(weights, top + row, left, smoothed, row, RADIUS)
+                for r, line in enumerate(lines):
+                    store(rough, (a, row + r, 0), load(smoothed, (row + r, RADIUS), _ROW) - line)
 
 
 @inlined
@@ -174,30 +189,28 @@ def _galerkin(
                 shared = smoothness * _overlap(rough, a, rough, b, down, across)
                 for e in range(2):
                     values[found, e] = shared + _overlap(pinned, e, basis, b, down, across)
-                rows[found], columns[found] = b, a
+                rows[found], columns[found] = a, b
                 found += 1
     return rows[:found].copy(), columns[:found].copy(), values[:found].copy()
 
 
 @kernel
-def restrict(tiles: Ints, basis: Floats, pair: Floats) -> Floats:
-    coarse = np.empty((2, len(tiles)), np.float32)
+def restrict(tiles: Ints, basis: Floats, frame: Floats) -> Floats:
+    coarse = np.empty(len(tiles), np.float32)
     for a in range(len(tiles)):
-        (top, left), upper, lower = _corner(tiles, a), splat(0, _ROW), splat(0, _ROW)
+        (top, left), sums = _corner(tiles, a), splat(0, _ROW)
         for row in range(_BASIS):
-            line = load_part(basis, (a, row, 0), _ROW, _BASIS)
-            upper += line * load(pair, (0, top + row, left), _ROW)
-            lower += line * load(pair, (1, top + row, left), _ROW)
-        coarse[0, a], coarse[1, a] = total(upper), total(lower)
+            sums += load_part(basis, (a, row, 0), _ROW, _BASIS) * load(
+                frame, (top + row, left), _ROW
+            )
+        coarse[a] = total(sums)
     return coarse
 
 
 @kernel
-def add_prolonged(tiles: Ints, basis: Floats, coarse: Floats, pair: Floats) -> None:
+def add_prolonged(tiles: Ints, basis: Floats, coarse: Floats, frame: Floats) -> None:
     for a in range(len(tiles)):
         top, left = _corner(tiles, a)
         for row in range(_BASIS):
-            line = load_part(basis, (a, row, 0), _ROW, _BASIS)
-            for e in range(2):
-                at = (e, top + row, left)
-                store(pair, at, load(pair, at, _ROW) + line * coarse[e, a])
+            at, line = (top + row, left), load_part(basis, (a, row, 0), _ROW, _BASIS)
+            store(frame, at, load(frame, at, _ROW) + line * coarse[a])

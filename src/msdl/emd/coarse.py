@@ -4,24 +4,20 @@ One band over a whole image costs the fourth power of its side. Strips of bounde
 time and memory proportional to the pixel count; an image up to 512 pixels wide is one strip.
 """
 
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from scipy.linalg import lapack
 
-from msdl.emd.aggregates import Aggregates
-from msdl.runtime.arrays import Array, Floats, floats
-from msdl.runtime.threads import ordered_map
+from msdl.emd.banded import BandFactor
+from msdl.runtime.arrays import Floats, Ints, floats
 
 _WHOLE = 64  # tiles across that are solved at once
 _STRIP, _OVERLAP = 40, 8
 
 
 class CoarseSolver:
-    def __init__(self, aggregates: Aggregates, pins: Floats, smoothness: float) -> None:
-        rows, columns, values = aggregates.system(pins, smoothness)
-        across = aggregates.tiles[:, 1]
+    def __init__(self, across: Ints, rows: Ints, columns: Ints, values: Floats) -> None:
+        """From each unknown's column of tiles, and the matrix's upper triangle."""
         width = int(across.max()) + 1
         count = 1 if width <= _WHOLE else -(-width // _STRIP)
         edges = np.linspace(0, width, count + 1)
@@ -33,27 +29,12 @@ class CoarseSolver:
             inside = depth > -1
             number, kept = np.cumsum(inside) - 1, inside[rows] & inside[columns]
             local = number[rows[kept]], number[columns[kept]]
-            factors = list(ordered_map(partial(_factor, *local), values[kept].T))
+            factor = BandFactor.of(*local, values[kept])
             taper = floats(np.sin(np.pi / 4 * (depth[inside] + 1)))
-            self.strips.append((np.flatnonzero(inside), taper, factors))
+            self.strips.append((np.flatnonzero(inside), taper, factor))
 
     def solve(self, loads: Floats) -> Floats:
         solution = np.zeros_like(loads)
-        for inside, taper, factors in self.strips:
-            for e, factor in enumerate(factors):
-                solution[e, inside] += taper * lapack.spbtrs(factor, taper * loads[e, inside], 1)[0]
+        for inside, taper, factor in self.strips:
+            solution[inside] += taper * factor.solve(taper * loads[inside])
         return solution
-
-
-def _factor(rows: Array, columns: Array, values: Floats) -> Array:
-    """Raise the diagonal until float32 can factor the nearly singular matrix."""
-    depths = rows - columns
-    for lift in 2e-6 * 10.0 ** np.arange(8):
-        # A tiny fill stops the factor's entries from decaying into slow denormals.
-        band = np.full((rows.max() + 1, depths.max() + 1), 1e-14, np.float32)
-        band[columns, depths] += values
-        band[:, 0] += lift * band[:, 0] + 1e-9
-        factor, failed = lapack.spbtrf(band.T, lower=1, overwrite_ab=1)
-        if not failed:
-            return np.asarray(factor)
-    raise ArithmeticError("the coarse envelope matrix is not positive definite")

@@ -1,23 +1,28 @@
 """Upper and lower envelopes by Chen et al.'s Eq. 4, with two-level preconditioned CG."""
 
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 
 from msdl.emd.aggregates import Aggregates, add_prolonged, restrict
 from msdl.emd.bilateral import MARGIN, add_roughness, bilateral_weights, blank_frames, framed
 from msdl.emd.coarse import CoarseSolver
 from msdl.emd.morphology import dilated, eroded
-from msdl.runtime.arrays import Array, Floats, floats
-from msdl.runtime.compiled import kernel
+from msdl.runtime.arrays import Array, Floats, Ints, floats
+from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.progress import share
-from msdl.runtime.simd import LANES, load, splat, store, total
+from msdl.runtime.simd import LANES, Vector, load, splat, store, total, where
+from msdl.runtime.threads import for_each, ordered_map
 
 # Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
 TETHER = 1e-6
 # The residual is no guide to the error here. The RMS step is, in grey levels, once multiplied by
-# the steps so far: the slower the convergence, the more error a small step leaves. A looser bound
-# keeps weak, coarse modes from ever meeting the IMF conditions.
+# the steps so far: the slower the convergence, the more error a small step leaves. The RMS error
+# is then about a fifth of this bound.
 _SETTLED = 0.5
 _MAX_STEPS = 500
+_TINY = 1e-20  # in place of zero, so that a solved system takes steps of zero
 
 
 def extrema(image: Floats, window: int) -> Array:
@@ -37,85 +42,132 @@ class EnvelopeSolver:
 
     def __init__(self, spatial: float, smoothness: float) -> None:
         self.spatial, self.smoothness = spatial, smoothness
-        self.weights: Array | None = None
+        self.weights: Floats | None = None
 
     def solve(
-        self, image: Floats, marks: Array, tonal: float | Floats, guess: Floats | None = None
+        self,
+        image: Floats,
+        marks: Array,
+        tonal: float | Floats,
+        guess: Floats | None = None,
+        slack: float = 0,
     ) -> Floats:
-        """The two envelopes that pass near the pixels in the two masks. A `guess` saves steps."""
+        """The two envelopes that pass near the pixels in the two masks.
+
+        A `guess` saves steps. So does `slack`, a looser bound for the solver to stop at.
+        """
         level, (height, width) = image.mean(), image.shape
-        pins = framed(marks + TETHER)
+        pins = framed(marks + np.float32(TETHER))
         with share(0.1):
-            self.weights = bilateral_weights(image, self.spatial, tonal, self.weights)
+            self.weights = weights = bilateral_weights(image, self.spatial, tonal, self.weights)
         with share(0.2):
-            aggregates = Aggregates.of(image, self.weights, tonal)
-        with share(0.2):
-            coarse = CoarseSolver(aggregates, pins, self.smoothness)
-        space = aggregates.tiles, aggregates.basis
+            aggregates = Aggregates.of(image, weights, tonal)
+        with share(0.1):
+            rows, columns, values = aggregates.system(pins, self.smoothness)
+        space, centred = (aggregates.tiles, aggregates.basis), framed(image[None] - level)[0]
         del aggregates
-        scaling = framed(1 / (marks + self.smoothness))
-        residual = framed((marks + TETHER) * (image - level))
-        solution, direction, smoothed, pushed = (blank_frames(*marks.shape) for _ in range(4))
+        solution = blank_frames(*marks.shape) if guess is None else framed(guess - level)
+        direction, pushed = blank_frames(*marks.shape), blank_frames(*marks.shape)
         if guess is not None:
-            solution = framed(guess - level)
-            residual -= pins * solution
-            with share(0.1):
-                add_roughness(self.weights, width, -self.smoothness, solution, residual)
-        alignment, settled = np.ones(2, np.float32), 0
-        np.multiply(residual, scaling, out=smoothed)
+            with share(0.05):
+                add_roughness(weights, width, self.smoothness, solution, pushed)
+
+        def begin(e: int) -> _Descent:
+            coarse = CoarseSolver(space[0][:, 1], rows, columns, values[:, e])
+            residual = pins[e] * (centred - solution[e]) - pushed[e]
+            frames = solution[e], residual, direction[e], pushed[e], pins[e]
+            return _Descent(*frames, self.smoothness, space, coarse)
+
+        with share(0.15):
+            descents = list(ordered_map(begin, range(2)))
+        bound = max(_SETTLED, slack) * np.sqrt(image.size)
         for step in range(1, _MAX_STEPS):
-            add_prolonged(*space, coarse.solve(restrict(*space, residual)), smoothed)
-            previous, alignment = alignment, _dots(residual, smoothed)
-            _turn(direction, alignment / previous, smoothed, pins, pushed)
-            with share(0.1):  # how many steps are left is unknown
-                add_roughness(self.weights, width, self.smoothness, direction, pushed)
-            length = alignment / _dots(direction, pushed)
-            squares = _advance(solution, residual, length, direction, pushed, scaling, smoothed)
-            moved = np.sqrt(squares / image.size)
-            settled = settled + 1 if moved * max(step, 10) < _SETTLED else 0
-            if settled == 2:
+            with share(0.05):  # how many steps are left is unknown
+                add_roughness(weights, width, self.smoothness, direction, pushed)
+            with share(0.05):
+                for_each(partial(_Descent.step, bound=bound / max(step, 10)), descents)
+            if not (descents := [descent for descent in descents if not descent.done]):
                 break
         return floats(solution[:, MARGIN : MARGIN + height, MARGIN : MARGIN + width] + level)
 
 
-def _dots(first: Floats, second: Floats) -> Floats:
-    """One for each envelope, and never zero: a solved system then takes steps of zero."""
-    return floats(np.maximum(np.vecdot(first.reshape(2, -1), second.reshape(2, -1)), 1e-20))
+@dataclass
+class _Descent:
+    """Conjugate gradients for one envelope. Before a step, the caller completes `pushed`."""
+
+    solution: Floats
+    residual: Floats
+    direction: Floats
+    pushed: Floats  # the system's matrix times the direction
+    pins: Floats
+    smoothness: float
+    space: tuple[Ints, Floats]
+    coarse: CoarseSolver
+    alignment: float = np.inf
+    small_steps: int = 0  # in a row
+
+    def __post_init__(self) -> None:
+        self._turn(self._advance(0)[1])
+
+    @property
+    def done(self) -> bool:
+        return self.small_steps == 2
+
+    def step(self, bound: float) -> None:
+        curvature = max(float(np.vdot(self.direction, self.pushed)), _TINY)
+        moved, alignment = self._advance(self.alignment / curvature)
+        self.small_steps = self.small_steps + 1 if moved < bound else 0
+        if not self.done:
+            self._turn(alignment)
+
+    def _advance(self, length: float) -> tuple[float, float]:
+        frames = self.solution, self.residual, self.direction, self.pushed, self.pins
+        return _advance(*frames, self.smoothness, float(length))
+
+    def _turn(self, diagonal_alignment: float) -> None:
+        """The preconditioner adds a coarse solve to a division by the diagonal."""
+        loads = restrict(*self.space, self.residual)
+        coarse, previous = self.coarse.solve(loads), self.alignment
+        self.alignment = max(diagonal_alignment + float(loads @ coarse), _TINY)
+        _turn(self.direction, self.alignment / previous, self.residual, self.pins, self.smoothness)
+        add_prolonged(*self.space, coarse, self.direction)
+        np.multiply(self.direction, self.pins, out=self.pushed)
+
+
+@inlined
+def _scaled(residual: Vector, pins: Vector, smoothness: float) -> Vector:
+    """Divide by about the system's diagonal. Outside the image, where no pin is, give zero."""
+    return where(pins > 0, residual / (pins + smoothness), 0)
 
 
 @kernel
-def _turn(direction: Floats, kept: Floats, smoothed: Floats, pins: Floats, pushed: Floats) -> None:
-    """Find the next direction, and start its product with the system."""
-    for e, y in np.ndindex(direction.shape[:2]):
-        for x in range(0, direction.shape[2], LANES):
-            at = e, y, x
-            turned = load(direction, at, LANES) * kept[e] + load(smoothed, at, LANES)
-            store(direction, at, turned)
-            store(pushed, at, turned * load(pins, at, LANES))
+def _turn(
+    direction: Floats, kept: float, residual: Floats, pins: Floats, smoothness: float
+) -> None:
+    for y in range(len(direction)):
+        for x in range(0, direction.shape[1], LANES):
+            scaled = _scaled(load(residual, (y, x), LANES), load(pins, (y, x), LANES), smoothness)
+            store(direction, (y, x), load(direction, (y, x), LANES) * kept + scaled)
 
 
 @kernel
 def _advance(
     solution: Floats,
     residual: Floats,
-    length: Floats,
     direction: Floats,
     pushed: Floats,
-    scaling: Floats,
-    smoothed: Floats,
-) -> float:
-    """Take a step and scale the new residual, in one pass. Return the larger squared step."""
-    most = 0.0
-    for e in range(2):
-        squares = splat(0, LANES)
-        for y in range(solution.shape[1]):
-            for x in range(0, solution.shape[2], LANES):
-                at = e, y, x
-                move = load(direction, at, LANES) * length[e]
-                left = load(residual, at, LANES) - load(pushed, at, LANES) * length[e]
-                store(solution, at, load(solution, at, LANES) + move)
-                store(residual, at, left)
-                store(smoothed, at, left * load(scaling, at, LANES))
-                squares += move * move
-        most = max(most, total(squares))
-    return most
+    pins: Floats,
+    smoothness: float,
+    length: float,
+) -> tuple[float, float]:
+    """Take a step. Return its norm, and the new residual's product with its `_scaled` self."""
+    squares = alignment = splat(0, LANES)
+    for y in range(len(solution)):
+        for x in range(0, solution.shape[1], LANES):
+            move = load(direction, (y, x), LANES) * length
+            left = load(residual, (y, x), LANES) - load(pushed, (y, x), LANES) * length
+            store(solution, (y, x), load(solution, (y, x), LANES) + move)
+            store(residual, (y, x), left)
+            squares += move * move
+            alignment += left * _scaled(left, load(pins, (y, x), LANES), smoothness)
+    return np.sqrt(total(squares)), total(alignment)

@@ -69,10 +69,12 @@ class RobustEmd:
         swing = eroded(dilated(image, side), side) - dilated(eroded(image, side), side)
         return floats(np.maximum(_SWING_SHARE * ndimage.uniform_filter(swing, side), least))
 
-    def envelopes(self, image: Floats, window: int, guess: Floats | None = None) -> Floats:
+    def envelopes(
+        self, image: Floats, window: int, guess: Floats | None = None, slack: float = 0
+    ) -> Floats:
         """The upper and the lower (steps 2 to 4)."""
         marks, tonal = extrema(image, window), self.tonal_width(image, window)
-        pair = self._solver.solve(image, marks, tonal, guess)
+        pair = self._solver.solve(image, marks, tonal, guess, slack)
         self.on_solve()
         return pair
 
@@ -81,7 +83,9 @@ class RobustEmd:
         guess = None
         for done in range(self.sifts):
             with share(0.3):  # how many sifts are left is unknown
-                pair = self.envelopes(candidate, window, guess)
+                # An error this small beside the IMF conditions goes with the next mean envelope.
+                slack = self.tolerance * float(candidate.std())
+                pair = self.envelopes(candidate, window, guess, slack)
             mean = pair.mean(axis=0)
             if max(imf_defects(candidate, mean, window)) < self.tolerance:
                 return candidate, done

@@ -31,10 +31,9 @@ def transformed(kernels: Floats) -> Floats:
     return weights.reshape(-1, channels, STRIP)
 
 
-def convolve(images: Floats, layer: Floats, out: Floats, finish: int, threads: bool = True) -> None:
+def convolve(images: Floats, layer: Floats, out: Floats, finish: int) -> None:
     arrays = images, transformed(layer[1:]), layer[0], out
-    batches = -(-tile_count(images) // BATCH)
-    pieces = spans(batches, _PIECE if threads else batches)
+    pieces = spans(-(-tile_count(images) // BATCH), _PIECE)
     for_each(lambda part: _convolve(*arrays, finish, part.start, part.stop), pieces)
 
 

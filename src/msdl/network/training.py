@@ -93,8 +93,8 @@ class CpuBlock(torch.autograd.Function):  # type: ignore[misc]
         hidden, out = torch.empty_like(values), values.clone()
         context.arrays = [part.detach().numpy() for part in (values, hidden, first, second)]
         seen, inner, *layers = context.arrays
-        convolve(seen, layers[0], inner, RECTIFY, threads=False)  # each shard has its own
-        convolve(inner, layers[1], out.numpy(), ADD, threads=False)
+        convolve(seen, layers[0], inner, RECTIFY)
+        convolve(inner, layers[1], out.numpy(), ADD)
         return out
 
     @staticmethod

@@ -2,25 +2,32 @@
 
 import numpy as np
 
-from msdl.runtime.arrays import Floats
+from msdl.runtime.arrays import Array, Floats
 from msdl.runtime.compiled import inlined
-from msdl.runtime.simd import LANES, Vector, load, splat
+from msdl.runtime.simd import LANES, Vector, load, multiply_add, splat
 
 ROWS = 6
 STRIP = 2 * LANES  # columns; their sums take twelve registers
 
 
 @inlined
-def strip_products(rows: Floats, start: int, strips: Floats, strip: int) -> tuple[Vector, ...]:
+def strip_products(rows: Array, start: int, strips: Floats, strip: int) -> tuple[Vector, ...]:
     """Six rows, end to end in the flat array `rows` from `start`, times `strips[strip]`."""
+    return part_products(rows, start, strips, strip, range(strips.shape[1]))
+
+
+@inlined
+def part_products(
+    rows: Array, start: int, strips: Floats, strip: int, terms: range
+) -> tuple[Vector, ...]:
     length = strips.shape[1]
     a = b = c = d = e = f = splat(0, STRIP)
-    for k in range(length):
+    for k in terms:
         line = load(strips, (strip, k, 0), STRIP)
-        a += line * rows[np.uint64(start + k)]
-        b += line * rows[np.uint64(start + length + k)]
-        c += line * rows[np.uint64(start + 2 * length + k)]
-        d += line * rows[np.uint64(start + 3 * length + k)]
-        e += line * rows[np.uint64(start + 4 * length + k)]
-        f += line * rows[np.uint64(start + 5 * length + k)]
+        a = multiply_add(a, line, rows[np.uint64(start + k)])
+        b = multiply_add(b, line, rows[np.uint64(start + length + k)])
+        c = multiply_add(c, line, rows[np.uint64(start + 2 * length + k)])
+        d = multiply_add(d, line, rows[np.uint64(start + 3 * length + k)])
+        e = multiply_add(e, line, rows[np.uint64(start + 4 * length + k)])
+        f = multiply_add(f, line, rows[np.uint64(start + 5 * length + k)])
     return a, b, c, d, e, f

@@ -127,38 +127,6 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @_intrinsic
-def load_short(_: Any, array: Any, index: Any, width: Any) -> Any:
-    """Read values that `store_short` wrote."""
-    if not isinstance(width, types.IntegerLiteral):
-        return None
-    lanes, short = _Lanes(width.literal_value), _Lanes(width.literal_value, _SHORT)
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args, short)
-        halves = builder.load(address, align=2, typ=short.llvm)
-        words = builder.zext(halves, ir.VectorType(_INT, lanes.width))
-        shifted = builder.shl(words, _spread(builder, _INT(16), lanes.width))
-        return builder.bitcast(shifted, lanes.llvm)
-
-    return lanes(array, index, width), build
-
-
-@_intrinsic
-def store_short(_: Any, array: Any, index: Any, vector: Any) -> Any:
-    """Round to bfloat16, the upper half of a float32, and write into a uint16 array."""
-    short = _Lanes(vector.width, _SHORT)
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        words = builder.bitcast(args[2], ir.VectorType(_INT, short.width))
-        rounded = builder.add(words, _spread(builder, _INT(0x8000), short.width))
-        halves = builder.lshr(rounded, _spread(builder, _INT(16), short.width))
-        address = _address(context, builder, signature, args, short)
-        builder.store(builder.trunc(halves, short.llvm), address, align=2)
-
-    return types.void(array, index, vector), build
-
-
-@_intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching `array[index]` into the cache. It may lie outside the array."""
 
@@ -269,6 +237,57 @@ def slid(_: Any, window: Any, entering: Any) -> Any:
     return window(window, entering), build
 
 
+@_intrinsic
+def multiply_add(_: Any, sums: Any, line: Any, factor: Any) -> Any:
+    """Return `sums + line * factor`.
+
+    An int32 factor is a pair of int16, and so is each lane of `line`. Both products then go into
+    a lane of `sums`, which holds an int32 until `as_floats`. x86 does that at twice the rate.
+    """
+    width = sums.width
+
+    def in_floats(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        spread = _spread(builder, args[2], width)
+        return builder.fadd(args[0], builder.fmul(args[1], spread, flags=_FUSED), flags=_FUSED)
+
+    def in_pairs(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        shorts, words = ir.VectorType(_SHORT, 2 * width), ir.VectorType(_INT, 2 * width)
+        operands = args[1], _spread(builder, args[2], width)
+        both = builder.mul(*(builder.sext(builder.bitcast(v, shorts), words) for v in operands))
+        halves = (_shuffle(builder, both, both, [*range(i, 2 * width, 2)]) for i in (0, 1))
+        added = builder.add(*halves)
+        return builder.bitcast(builder.add(builder.bitcast(args[0], added.type), added), sums.llvm)
+
+    return sums(sums, line, factor), {types.float32: in_floats, types.int32: in_pairs}[factor]
+
+
+@_intrinsic
+def zipped(_: Any, first: Any, second: Any) -> Any:
+    """Pair off two vectors' int16: of every eight, four into one result and four into the other."""
+    count, both = 2 * first.width, types.UniTuple(first, 2)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        shorts = [builder.bitcast(vector, ir.VectorType(_SHORT, count)) for vector in args]
+        orders = ([i + j for i in range(count) if i & 4 == k for j in (0, count)] for k in (0, 4))
+        results = [builder.bitcast(_shuffle(builder, *shorts, o), first.llvm) for o in orders]
+        return context.make_tuple(builder, both, results)
+
+    return both(first, second), build
+
+
+@_intrinsic
+def store_whole(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Round to the nearest integers, and write them into an int16 array."""
+    short = _Lanes(vector.width, _SHORT)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        rounded = _call(builder, f"rint.v{short.width}f32", vector.llvm, [args[2]])
+        address = _address(context, builder, signature, args, short)
+        builder.store(builder.fptosi(rounded, short.llvm), address, align=2)
+
+    return types.void(array, index, vector), build
+
+
 def _binary(emit: Callable[..., Any], element: Any = _FLOAT) -> Callable[..., Any]:
     def typer(_: Any, left: Any, right: Any) -> Any:
         width = (left if isinstance(left, _Lanes) else right).width
@@ -318,6 +337,19 @@ def _mask_bits(builder: Any, mask: Any, width: int) -> Any:
     return packed if width == 64 else builder.zext(packed, ir.IntType(64))
 
 
+def _on_bits(builder: Any, name: str, vector: Any, operand: int) -> Any:
+    whole = ir.VectorType(_INT, vector.type.count)
+    operands = builder.bitcast(vector, whole), ir.Constant(whole, [operand] * whole.count)
+    return builder.bitcast(getattr(builder, name)(*operands), vector.type)
+
+
+def _packed(builder: Any, first: Any, second: Any) -> Any:
+    high, low = (_on_bits(builder, "add", vector, 0x8000) for vector in (first, second))
+    halves = _on_bits(builder, "and_", high, -0x10000), _on_bits(builder, "lshr", low, 16)
+    whole = ir.VectorType(_INT, first.type.count)
+    return builder.bitcast(builder.or_(*(builder.bitcast(h, whole) for h in halves)), first.type)
+
+
 def _exponential(builder: Any, x: Any, width: int) -> Any:
     """Split off a power of two, and use a Taylor series of degree 6 for the rest."""
 
@@ -340,6 +372,11 @@ minimum = _binary(lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
 absolute = _unary(lambda b, x, width: _call(b, f"fabs.v{width}f32", x.type, [x]))
 root = _unary(lambda b, x, width: _call(b, f"sqrt.v{width}f32", x.type, [x]))
 exponential = _unary(_exponential)
+# Two vectors in one, each rounded to bfloat16, which is the upper half of a float32.
+packed = _binary(_packed)
+first_packed = _unary(lambda b, x, width: _on_bits(b, "and_", x, -0x10000))
+second_packed = _unary(lambda b, x, width: _on_bits(b, "shl", x, 16))
+as_floats = _unary(lambda b, x, width: b.sitofp(b.bitcast(x, ir.VectorType(_INT, width)), x.type))
 total = _unary(
     lambda b, x, width: _call(
         b, f"vector.reduce.fadd.v{width}f32", _FLOAT, [_FLOAT(-0.0), x], ("reassoc", "nsz")

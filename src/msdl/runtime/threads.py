@@ -6,19 +6,24 @@ each piece, and pieces are combined in order.
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 from msdl.runtime.progress import steps
 
+_thread = threading.local()
+
 
 def thread_count() -> int:
     """Obey OMP_NUM_THREADS, which Snakemake sets from a rule's `threads`; else use every core."""
+    if hasattr(_thread, "in_pool"):  # a piece that waited for its own pool would never end
+        return 1
     limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0]
     if limit.isdigit() and int(limit) > 0:
         return int(limit)
@@ -37,16 +42,20 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
     return limits
 
 
+@lru_cache(1)
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """A forked process inherits no threads, so it needs a pool of its own."""
+    return ThreadPoolExecutor(threads, initializer=partial(setattr, _thread, "in_pool", True))
+
+
 def ordered_map[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[Result]:
     """Like `map`, on several threads. Each item is one of the caller's `steps`."""
-    pieces = list(items)
-    threads = min(thread_count(), len(pieces))
-    with ThreadPoolExecutor(max(threads, 1)) as pool:
-        apply = pool.map if threads > 1 else map
-        for _, result in zip(steps(pieces), apply(work, pieces), strict=True):
-            yield result
+    pieces, threads = list(items), thread_count()
+    apply = _pool(threads, os.getpid()).map if min(threads, len(pieces)) > 1 else map
+    for _, result in zip(steps(pieces), apply(work, pieces), strict=True):
+        yield result
 
 
 def for_each[Item](work: Callable[[Item], object], items: Iterable[Item]) -> None:

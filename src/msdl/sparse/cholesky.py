@@ -45,28 +45,26 @@ def whiteners(matrices: Floats, ridge: float) -> Floats:
     return result
 
 
-def refit(ridges: Floats, correlations: Floats, gram: Floats) -> Codes:
-    """Ridge regression of each signal on the atoms whose entry in `ridges` is positive."""
-    return Codes(*_refit(ridges, correlations, gram))
+def refit(codes: Codes, ridges: Floats, correlations: Floats, gram: Floats) -> Codes:
+    """Ridge regression of each signal on the atoms of its code, with a ridge for each of them."""
+    longest = codes.counts().max(initial=0)
+    return codes._replace(values=_refit(*codes[:2], longest, ridges, correlations, gram))
 
 
 @kernel
-def _refit(ridges: Floats, correlations: Floats, gram: Floats) -> tuple[Ints, Ints, Floats]:
-    count, atom_count = ridges.shape
-    starts = np.zeros(count + 1, np.int64)
-    atoms, values = np.empty(ridges.size + 1, np.int64), np.empty(ridges.size, np.float32)
-    work = aligned_zeros(atom_count, round_up(atom_count + WIDE, 2 * LANES) + LANES)
-    for n in range(count):
-        first, size = starts[n], 0
+def _refit(
+    starts: Ints, atoms: Ints, longest: int, ridges: Floats, correlations: Floats, gram: Floats
+) -> Floats:
+    values = np.empty(len(atoms), np.float32)
+    work = aligned_zeros(longest, round_up(longest + WIDE, 2 * LANES) + LANES)
+    for n in range(len(correlations)):
+        first, size = starts[n], starts[n + 1] - starts[n]
         support, solution = atoms[first:], values[first:]
-        for atom in range(atom_count):
-            support[size] = atom
-            size += ridges[n, atom] > 0
         for i in range(size):
             own = np.uint64(support[i])
             for j in range(np.uint64(i), np.uint64(size)):
                 work[i, j] = gram[own, np.uint64(support[j])]
-            work[i, i] += ridges[n, own]
+            work[i, i] += ridges[first + i]
             work[i, size] = correlations[n, own]
         _eliminate(work, size, size + 1)
         for i in range(size - 1, -1, -1):
@@ -74,5 +72,4 @@ def _refit(ridges: Floats, correlations: Floats, gram: Floats) -> tuple[Ints, In
             for j in range(np.uint64(i + 1), np.uint64(size)):
                 rest -= work[i, j] * solution[j]
             solution[i] = rest / work[i, i]
-        starts[n + 1] = first + size
-    return starts, atoms[: starts[-1]].copy(), values[: starts[-1]].copy()
+    return values

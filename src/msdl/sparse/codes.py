@@ -4,15 +4,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from msdl.runtime.arrays import Floats, Ints
-from msdl.runtime.compiled import kernel
-from msdl.runtime.simd import WIDE, load_part, splat, store_part
+from msdl.runtime.arrays import Array, Floats, Ints
+from msdl.runtime.compiled import inlined, kernel
+from msdl.runtime.simd import WIDE, bits, load_part, lowest_bit, splat, store_part
 
 
 class Codes(NamedTuple):
     starts: Ints
     atoms: Ints
     values: Floats
+
+    @classmethod
+    def of(cls, dense: Floats) -> Codes:
+        return cls(*_compressed(dense))
+
+    @classmethod
+    def transposed(cls, signals: Ints, atoms: Ints, values: Floats, atom_count: int) -> Codes:
+        """Sort coefficients by atom: a row then lists the signals that use one."""
+        order = np.argsort(atoms.astype(np.int16), kind="stable")
+        starts = np.concatenate([[0], np.cumsum(np.bincount(atoms, minlength=atom_count))])
+        return cls(starts, signals[order], values[order])
 
     @classmethod
     def join(cls, parts: list[Codes]) -> Codes:
@@ -35,6 +46,28 @@ class Codes(NamedTuple):
 
     def synthesise(self, dictionary: Floats) -> Floats:
         return _synthesise(*self, dictionary)
+
+
+@inlined
+def list_nonzeros(dense: Floats, n: int, atoms: Array, values: Floats, found: int) -> int:
+    """List row `n` from place `found` on, and return the place after it."""
+    for i in range(0, dense.shape[1], WIDE):
+        active = bits(load_part(dense, (n, i), WIDE, dense.shape[1] - i) != 0)
+        while active:
+            atom = np.uint64(i + lowest_bit(active))
+            atoms[np.uint64(found)], values[np.uint64(found)] = atom, dense[n, atom]
+            found += 1
+            active &= active - 1
+    return found
+
+
+@kernel
+def _compressed(dense: Floats) -> tuple[Ints, Ints, Floats]:
+    starts = np.zeros(len(dense) + 1, np.int64)
+    atoms, values = np.empty(dense.size, np.int64), np.empty(dense.size, np.float32)
+    for n in range(len(dense)):
+        starts[n + 1] = list_nonzeros(dense, n, atoms, values, starts[n])
+    return starts, atoms[: starts[-1]], values[: starts[-1]]
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from __future__ import annotations  # `inspect.signature` would look for the unloaded csr_array
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,16 +10,16 @@ from numpy.typing import ArrayLike
 
 from msdl.patches.extraction import energies, unit_rows
 from msdl.runtime.aligned import aligned_zeros, padded
-from msdl.runtime.arrays import Floats, Ints, floats
+from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.errors import InputError
 from msdl.runtime.simd import (
     WIDE,
-    bits,
+    Vector,
+    lane_numbers,
     largest,
     load,
     load_part,
-    lowest_bit,
     maximum,
     splat,
     store,
@@ -32,6 +32,7 @@ from msdl.sparse.codes import Codes
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_PART = WIDE // 2
 _BATCH = 512  # keeps a batch's correlations in cache
 _DEPENDENT = 1e-5  # squared distance from the chosen atoms' span that float32 cannot resolve
 _EXHAUSTED = 1e-11  # a gain below this share of the signal's energy is rounding error
@@ -41,8 +42,8 @@ class Pursuit:
     """Codes signals over unit-norm atoms.
 
     `order_recursive` picks the atom that lowers the error most, not the one most correlated
-    with the residual. `preference` scales correlations during selection alone. `correlate` may
-    replace the product with the atoms by a faster one that knows their structure.
+    with the residual. `favoured` atoms' correlations count `favour` times in selection, at least
+    once. `correlate` may replace the product with the atoms by a faster one.
     """
 
     def __init__(
@@ -50,13 +51,13 @@ class Pursuit:
         atoms: Floats,
         *,
         order_recursive: bool = False,
-        preference: Floats | None = None,
+        favoured: Sequence[int] = (),
+        favour: float = 1,
         correlate: Callable[[Floats], Floats] | None = None,
     ) -> None:
         self.atoms, self.order_recursive = atoms, order_recursive
         self.gram = padded(atoms @ atoms.T, WIDE)
-        weights = np.ones(len(atoms), np.float32) if preference is None else preference**2
-        self.preference = padded(weights[None], WIDE)[0]
+        self.preference = np.array(favoured, np.uint64), np.float32(favour**2)
         transposed = floats(atoms.T)
         self.correlate = correlate or (lambda signals: signals @ transposed)
 
@@ -70,7 +71,7 @@ class Pursuit:
             correlations,
             energy[busy],
             self.gram,
-            self.preference,
+            *self.preference,
             limit,
             np.float32(max_error),
             self.order_recursive,
@@ -128,12 +129,17 @@ def checked_bounds(
 
 
 @inlined
-def _position_of(scores: Floats, best: float) -> int:
-    found = 0
-    for i in range(scores.shape[1] - WIDE, -1, -WIDE):
-        hits = bits(load(scores, (0, i), WIDE) >= best)
-        found = i + lowest_bit(hits) if hits else found
-    return found
+def _leaders(best: Vector, places: Vector, scores: Vector, start: int) -> tuple[Vector, Vector]:
+    """Each lane's best score so far, and where its run of lanes starts."""
+    return maximum(best, scores), where(scores > best, start, places)
+
+
+@inlined
+def _winner(best: Vector, places: Vector) -> tuple[np.uint64, np.float32]:
+    """The first atom with the best score, and that score."""
+    top = largest(best)
+    first = -largest(where(best >= top, 0 - places - lane_numbers(_PART), -1e9))
+    return np.uint64(np.int32(first)), top
 
 
 @kernel
@@ -141,7 +147,8 @@ def _pursue(
     correlations: Floats,
     energy: Floats,
     gram: Floats,
-    preference: Floats,
+    favoured: Array,
+    favour: np.float32,
     limit: int,
     max_error: np.float32,
     order_recursive: bool,
@@ -156,25 +163,23 @@ def _pursue(
     starts = np.zeros(count + 1, np.int64)
     chosen, values = np.empty(count * limit, np.int64), np.empty(count * limit, np.float32)
     basis, inverse_pivots = aligned_zeros(limit, width), np.empty(limit, np.float32)
-    scores, residual, free = (
-        aligned_zeros(1, width),
-        aligned_zeros(1, width),
-        aligned_zeros(1, width),
-    )
+    residual, free = aligned_zeros(1, width), aligned_zeros(1, width)
     for n in range(count):
-        first, used, error, best = starts[n], 0, energy[n], splat(0, WIDE)
-        for i in range(0, width, WIDE):
-            correlation = load_part(correlations, (n, i), WIDE, atom_count - i)
-            score = correlation * correlation * load(preference, i, WIDE)
+        first, used, error = starts[n], 0, energy[n]
+        best = places = splat(0, _PART)
+        for i in range(0, width, _PART):
+            correlation = load_part(correlations, (n, i), _PART, atom_count - i)
             store(residual, (0, i), correlation)
-            store(free, (0, i), splat(1, WIDE))
-            store(scores, (0, i), score)
-            best = maximum(best, score)
+            store(free, (0, i), splat(1, _PART))
+            best, places = _leaders(best, places, correlation * correlation, i)
         while used < limit:
-            top = largest(best)
+            atom, top = _winner(best, places)
+            for other in favoured:
+                gain = favour * residual[0, other] ** 2 / (free[0, other] if order_recursive else 1)
+                if gain > top and free[0, other] > _DEPENDENT:
+                    atom, top = other, np.float32(gain)
             if not top > _EXHAUSTED * energy[n]:
                 break
-            atom = np.uint64(_position_of(scores, top))
             scale = np.float32(1) / np.sqrt(free[0, atom])
             step = residual[0, atom] * scale
             chosen[first + used], values[first + used], inverse_pivots[used] = atom, step, scale
@@ -182,23 +187,23 @@ def _pursue(
             used += 1
             if used == limit or (error <= max_error and max_error > 0):
                 break
-            best = splat(0, WIDE)
+            best = places = splat(0, _PART)
             for i in range(0, width, WIDE):
                 direction = load(gram, (atom, i), WIDE)
                 for k in range(used - 1):
                     direction -= load(basis, (k, i), WIDE) * basis[k, atom]
-                direction *= scale
-                correlation = load(residual, (0, i), WIDE) - direction * step
-                distance = load(free, (0, i), WIDE) - direction * direction
-                score = correlation * correlation * load(preference, i, WIDE)
+                store(basis, (used - 1, i), direction * scale)
+            for i in range(0, width, _PART):
+                direction = load(basis, (used - 1, i), _PART)
+                correlation = load(residual, (0, i), _PART) - direction * step
+                distance = load(free, (0, i), _PART) - direction * direction
+                score = correlation * correlation
                 if order_recursive:
                     score /= distance
                 score = where(distance > _DEPENDENT, score, 0)
-                store(basis, (used - 1, i), direction)
                 store(residual, (0, i), correlation)
                 store(free, (0, i), distance)
-                store(scores, (0, i), score)
-                best = maximum(best, score)
+                best, places = _leaders(best, places, score, i)
         for k in range(used - 1, -1, -1):
             value, atom = values[first + k] * inverse_pivots[k], np.uint64(chosen[first + k])
             values[first + k] = value

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.errors import InputError
-from msdl.runtime.simd import WIDE, load_part, maximum, root, splat, store_part
+from msdl.runtime.simd import WIDE, load_part, maximum, minimum, root, splat, store_part
 from msdl.sparse.arguments import amount, scaled_number, scaled_rows, unscaled, whole
 
 MAX_ATOMS = 4096
@@ -135,6 +135,11 @@ def shrink_groups(codes: Floats, n: int, width: int, groups: Ints, thresholds: F
     for start in range(0, width, WIDE):
         rest = width - start
         for g in range(len(groups)):
+            if groups[g, 1] == groups[g, 0] + 1:  # one atom needs no root
+                at = (n, groups[g, 0] * width + start)
+                values, level = load_part(codes, at, WIDE, rest), thresholds[g]
+                store_part(codes, at, values - maximum(minimum(values, level), -level), rest)
+                continue
             squares = splat(1e-30, WIDE)
             for slot in range(groups[g, 0], groups[g, 1]):
                 values = load_part(codes, (n, slot * width + start), WIDE, rest)

@@ -103,7 +103,8 @@ class TreeSolver:
             rounded = 2 ** np.round(np.log2(penalties.clip(_SOFTEST * coder.eigenvalues.max())))
             for penalty in np.unique(rounded):
                 alike = rounded == penalty
-                codes[pending[alike]] = coder.admm(mine[alike], weight, steps, float(penalty))
+                arguments = mine[alike], weight, steps, float(penalty)
+                codes[pending[alike]] = coder.admm(*arguments, exact=spent > 0)
             gaps, objectives, balances = self._progress(mine, codes[pending], weight)
             allowed = np.maximum(tolerance * (objectives - gaps), _ROUNDING * energies(mine))
             unproven = ~(gaps <= allowed)
