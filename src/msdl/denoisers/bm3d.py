@@ -33,17 +33,23 @@ def _bior15() -> Array:
 
 
 def denoise(noisy: Floats, sigma: float, settings: Bm3dDenoising, model: None = None) -> Floats:
-    chosen = partial(auto, settings)
-    if sigma <= 40:
-        first = _Stage(_bior15(), chosen("first_step", 3), chosen("first_group", 16), 3000)
-        second = _Stage(dct_matrix(8), chosen("second_step", 3), settings.second_group, 400)
-    else:
-        first = _Stage(_bior15(), chosen("first_step", 4), chosen("first_group", 32), 25000)
-        second = _Stage(dct_matrix(11), chosen("second_step", 6), settings.second_group, 3500)
-    threshold = chosen("threshold", 2.7 if sigma <= 40 else 2.8) * sigma
+    chosen, low = partial(auto, settings), sigma <= 40
+    first = _Stage(
+        _bior15(),
+        chosen("first_step", 3 if low else 4),
+        chosen("first_group", 16 if low else 32),
+        chosen("first_bound", 3000 if low else 25000),
+    )
+    second = _Stage(
+        dct_matrix(8 if low else 11),
+        chosen("second_step", 3 if low else 6),
+        settings.second_group,
+        chosen("second_bound", 400 if low else 3500),
+    )
+    threshold = chosen("threshold", 2.7 if low else 2.8) * sigma
     with share(0.4):
         basic = _filter(noisy, first, settings.radius, threshold)
-    return _filter(noisy, second, settings.radius, sigma, basic)
+    return _filter(noisy, second, chosen("second_radius", settings.radius), sigma, basic)
 
 
 def _filter(

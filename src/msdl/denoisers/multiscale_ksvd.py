@@ -22,8 +22,9 @@ from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import dihedral, energies, sample
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats, floats
-from msdl.runtime.progress import steps
+from msdl.runtime.progress import share, steps
 from msdl.runtime.rounded import Rounded
+from msdl.runtime.threads import together
 from msdl.sparse.pursuit import Pursuit
 
 # For each patch side: the highest sigma that it serves, and that of its generic atoms.
@@ -62,15 +63,17 @@ def _bound(sigma: float, side: int, settings: MultiscaleCoding) -> float:
 
 
 def _round(
-    large: Floats, small: Floats, patches: Floats, bound: float, random: np.random.Generator
+    large: Floats, small: Floats, drawn: Floats, bound: float, random: np.random.Generator
 ) -> None:
     """Code the patches, then update both scales in place."""
-    patches = patches[energies(patches) > bound]
-    patches = _by_quadrant(patches)
-    pursuit, count = _pursuit(large, small), len(large)
-    codes = pursuit.code(patches, _MAX_ATOMS, bound)
-    residuals = codes.synthesise(pursuit.atoms)
-    np.subtract(patches, residuals, out=residuals)
+    count = len(large)
+    with share(0.05):
+        pursuit, patches = together(
+            lambda: _pursuit(large, small), lambda: _by_quadrant(drawn[energies(drawn) > bound])
+        )
+    with share(0.9):
+        codes = pursuit.code(patches, _MAX_ATOMS, bound)
+    residuals = codes.residuals(patches, pursuit.atoms)
     place, atom = np.divmod(codes.atoms, count)
     signal = codes.signals()
     for atoms, mine, rows in (

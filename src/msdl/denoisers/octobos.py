@@ -59,9 +59,11 @@ def _fit(
 
     schedule = [2 * usual if done + 1 < rounds / 3 else usual for done in range(rounds)]
     for updates in steps(schedule, weights=schedule):
+        # The longest job goes first, so that the threads end together.
+        order = np.argsort(-np.bincount(labels, sparsities.clip(0, 1), len(transforms)))
         with share(0.55):
-            refitted = list(ordered_map(partial(refit, updates), range(len(transforms))))
-        transforms = np.array(refitted)
+            refitted = list(ordered_map(partial(refit, updates), order))
+        transforms = np.array(refitted)[np.argsort(order)]
         union = Union(transforms, _fidelity(sigma))
         objective.append(sum(ordered_map(partial(relabel, union), spans(len(patches), 4096))))
     return {"transforms": transforms[np.unique(labels)], "objective": np.array(objective)}
@@ -96,7 +98,10 @@ def denoise(noisy: Floats, sigma: float, settings: OctobosFitting, model: Arrays
     for done, bound in enumerate(steps(_bounds(sigma, settings.gain))):
         if done and model["adaptive"]:
             patches = sample([image], SIZE, settings.patches, random)
-            _, labels = Union(transforms, _fidelity(sigma)).settle(patches, bound)
+            settle = partial(Union(transforms, _fidelity(sigma)).settle, bound=bound)
+            with share(0.05):
+                settled = ordered_map(settle, [patches[part] for part in spans(len(patches), 4096)])
+                labels = np.concatenate([found for _, found in settled])
             with share(settings.patches / (settings.patches + image.size / 5)):
                 fitted = _fit(transforms, patches, labels, sigma, bound, 3, settings.momentum)
             transforms = fitted["transforms"]

@@ -245,6 +245,13 @@ class Bm3dDenoising(Strict):
     )
     second_group: GroupSize = Field(32, description="most blocks to Wiener-filter together")
     radius: Radius = Field(19, description="search radius")
+    second_radius: Radius | None = Field(None, description="of the Wiener stage; `radius`")
+    first_bound: Positive | None = Field(
+        None, description="on a match's mean squared difference; 3000, or 25,000 above sigma 40"
+    )
+    second_bound: Positive | None = Field(
+        None, description="the same in the Wiener stage; 400, or 3500 above sigma 40"
+    )
     threshold: Positive | None = Field(None, description="hard threshold / sigma; 2.7 or 2.8")
 
 

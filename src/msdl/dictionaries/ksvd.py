@@ -5,7 +5,7 @@ import numpy as np
 from msdl.patches.extraction import energies, unit_rows
 from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import kernel
-from msdl.runtime.progress import steps
+from msdl.runtime.progress import share, steps
 from msdl.sparse.codes import Codes
 from msdl.sparse.pursuit import Pursuit
 
@@ -26,9 +26,9 @@ def fit_atoms(
     signals = signals[energies(signals) > max_error]  # the others never get an atom
     objective = []
     for _ in steps(range(rounds if len(signals) else 0)):
-        codes = Pursuit(atoms).code(signals, max_atoms, max_error)
-        residuals = codes.synthesise(atoms)
-        np.subtract(signals, residuals, out=residuals)
+        with share(0.8):
+            codes = Pursuit(atoms).code(signals, max_atoms, max_error)
+        residuals = codes.residuals(signals, atoms)
         order = random.permutation(len(atoms))
         update_atoms(atoms, residuals, codes.signals(), *codes[1:], order, power_steps)
         replace_idle(atoms, codes.atoms, signals, residuals, keep=0)
@@ -97,6 +97,8 @@ def replace_idle(atoms: Floats, used: Ints, signals: Floats, residuals: Floats, 
     idle = keep + np.flatnonzero(
         (duplicated | (np.bincount(used, minlength=len(atoms)) < 4))[keep:]
     )
+    if not len(idle):
+        return
     worst: Array = np.argsort(-energies(residuals))[: len(idle)]
     worst = worst[energies(signals[worst]) > 1e-6]
     atoms[idle[: len(worst)]] = unit_rows(signals[worst])

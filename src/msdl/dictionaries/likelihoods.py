@@ -73,11 +73,12 @@ def _score(
                 continue
             sums, pair = splat(0, _TILE), 0
             for i in range(length):
-                left = load(pixels, (i, 0), _PATCHES)
+                row = splat(0, _TILE)
                 for j in range(i, length):
                     weights = load(quadratic, (group, pair, 0), _COMPONENTS)
-                    sums += outer(weights, left * load(pixels, (j, 0), _PATCHES))
+                    row += outer(weights, load(pixels, (j, 0), _PATCHES))
                     pair += 1
+                sums += row * outer(splat(1, _COMPONENTS), load(pixels, (i, 0), _PATCHES))
             store(found, (0, 0), sums)
             for k in range(_COMPONENTS):
                 best = maximum(best, load(found, (k, 0), _PATCHES) + offsets[first + k])

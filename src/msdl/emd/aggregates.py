@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from msdl.emd.bilateral import MARGIN, RADIUS, SPAN, TAPS
-from msdl.runtime.aligned import aligned_zeros
+from msdl.runtime.aligned import aligned_empty, aligned_zeros
 from msdl.runtime.arrays import Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.simd import (
@@ -23,6 +23,7 @@ from msdl.runtime.simd import (
     store,
     store_part,
     total,
+    where,
 )
 from msdl.runtime.threads import for_each, ordered_map, spans
 
@@ -32,7 +33,7 @@ _ROUGH = TILE + 4 * RADIUS  # side of (I - W) times it
 _ROW = 32
 _REACH = (_ROUGH - 1) // TILE
 _MOST_A_TILE = 8
-_PIECE = 256  # tiles or aggregates that a thread takes at a time
+_PIECE, _RUN = 256, 64  # aggregates that a thread multiplies, or smooths, at a time
 
 
 class Aggregates(NamedTuple):
@@ -46,21 +47,21 @@ class Aggregates(NamedTuple):
         height, width = -(-np.array(image.shape) // TILE)
         filled = np.full((height * TILE, width * TILE), np.inf, np.float32)
         filled[: image.shape[0], : image.shape[1]] = image
-        pixels = filled.reshape(height, TILE, width, TILE).swapaxes(1, 2).reshape(-1, TILE**2)
+        pixels = floats(filled.reshape(height, TILE, width, TILE).swapaxes(1, 2))
         widths = np.broadcast_to(tonal, image.shape)
         for axis, side in enumerate(image.shape):
             widths = np.minimum.reduceat(widths, np.arange(0, side, TILE), axis)
-        starts, floors = _cut(np.sort(pixels), floats(widths).ravel())
-        tiles = np.stack(
-            np.divmod(np.repeat(np.arange(len(pixels)), np.diff(starts)), width), axis=1
-        )
+        starts, floors = _cut(np.sort(pixels.reshape(-1, TILE**2)), floats(widths).ravel())
+        ranges = np.stack([floors, np.roll(floors, -1)], axis=1)
+        ranges[starts[1:] - 1, 1] = np.inf
+        tiles = np.indices((height, width)).reshape(2, -1).T.repeat(np.diff(starts), axis=0)
         basis = np.empty((len(floors), _BASIS, _BASIS), np.float32)
-        rough = aligned_zeros(len(floors) * _ROUGH, _ROW).reshape(len(floors), _ROUGH, _ROW)
+        rough = aligned_empty(len(floors) * _ROUGH, _ROW).reshape(len(floors), _ROUGH, _ROW)
 
         def smooth(part: slice) -> None:
-            _smooth(weights, pixels[part], starts[part.start :], floors, tiles, basis, rough)
+            _smooth(weights, pixels, *(values[part] for values in (ranges, tiles, basis, rough)))
 
-        for_each(smooth, spans(len(pixels), _PIECE))
+        for_each(smooth, spans(len(tiles), _RUN))
         return cls(starts, tiles, basis, rough)
 
     def system(self, pins: Floats, smoothness: float) -> tuple[Ints, Ints, Floats]:
@@ -94,14 +95,15 @@ def _cut(ordered: Floats, tonal: Floats) -> tuple[Ints, Floats]:
 
 @inlined
 def _filtered_rows(
-    weights: Floats, y: int, x: int, source: Floats, row: int, inset: int
+    weights: Floats, tiles: Ints, windows: Floats, a: int, row: int, inset: int
 ) -> tuple[Vector, Vector]:
-    """Rows `y` and `y + 1` of W times a window whose top and bottom `inset` rows are zero."""
+    """Two rows of W times an aggregate's window, whose top and bottom `inset` rows are zero."""
+    y, x = tiles[a, 0] * TILE - 2 * RADIUS + row, MARGIN + tiles[a, 1] * TILE - 2 * RADIUS
     first = second = splat(0, _ROW)
     if 0 <= y < 2 * len(weights):
         for i in range(max(0, inset + RADIUS - row), min(SPAN, _ROUGH - inset + RADIUS - row)):
             for j in range(TAPS):
-                neighbours = load(source, (row + i - RADIUS, j), _ROW)
+                neighbours = load(windows, (a, row + i - RADIUS, j), _ROW)
                 prefetch(weights, (y // 2, i * TAPS + j, x + 3 * _ROW // 2))
                 word = load(weights, (y // 2, i * TAPS + j, x), _ROW)
                 first += first_packed(word) * neighbours
@@ -111,33 +113,31 @@ def _filtered_rows(
 
 @kernel
 def _smooth(
-    weights: Floats,
-    pixels: Floats,
-    starts: Ints,
-    floors: Floats,
-    tiles: Ints,
-    basis: Floats,
-    rough: Floats,
+    weights: Floats, pixels: Floats, ranges: Floats, tiles: Ints, basis: Floats, rough: Floats
 ) -> None:
-    indicator, smoothed = aligned_zeros(_ROUGH, 48), aligned_zeros(_ROUGH, 48)
-    for tile in range(len(pixels)):
-        for a in range(starts[tile], starts[tile + 1]):
-            top, left = tiles[a, 0] * TILE - 2 * RADIUS, MARGIN + tiles[a, 1] * TILE - 2 * RADIUS
-            ceiling = floors[a + 1] if a + 1 < starts[tile + 1] else np.inf
-            for k in range(TILE * TILE):
-                inside = floors[a] <= pixels[tile, k] < ceiling
-                indicator[2 * RADIUS + k // TILE, 3 * RADIUS + k % TILE] = inside
-            for row in range(RADIUS - 1, RADIUS + _BASIS, 2):
-                lines = _filtered_rows(weights, top + row, left, indicator, row, 2 * RADIUS)
-                for r, line in enumerate(lines):
-                    store(smoothed, (row + r, RADIUS), line)
-            for row in range(_BASIS):
-                line = load(smoothed, (RADIUS + row, 2 * RADIUS), _ROW)
-                store_part(basis, (a, row, 0), line, _BASIS)
-            for row in range(0, _ROUGH, 2):
-                lines = _filtered_rows(weights, top + row, left, smoothed, row, RADIUS)
-                for r, line in enumerate(lines):
-                    store(rough, (a, row + r, 0), load(smoothed, (row + r, RADIUS), _ROW) - line)
+    """Aggregates take turns at each pair of rows, so that neighbours share what is read of W."""
+    count = len(tiles)
+    indicators = aligned_zeros(count * _ROUGH, 48).reshape(count, _ROUGH, 48)
+    smoothed = aligned_zeros(count * _ROUGH, 48).reshape(count, _ROUGH, 48)
+    for a in range(count):
+        for row in range(TILE):
+            line = load(pixels, (tiles[a, 0], tiles[a, 1], row, 0), TILE)
+            inside = where(line >= ranges[a, 0], where(line < ranges[a, 1], 1, 0), 0)
+            store(indicators, (a, 2 * RADIUS + row, 3 * RADIUS), inside)
+    for row in range(RADIUS - 1, RADIUS + _BASIS, 2):
+        for a in range(count):
+            for r, line in enumerate(
+                _filtered_rows(weights, tiles, indicators, a, row, 2 * RADIUS)
+            ):
+                store(smoothed, (a, row + r, RADIUS), line)
+    for row in range(0, _ROUGH, 2):
+        for a in range(count):
+            for r, line in enumerate(_filtered_rows(weights, tiles, smoothed, a, row, RADIUS)):
+                store(rough, (a, row + r, 0), load(smoothed, (a, row + r, RADIUS), _ROW) - line)
+    for a in range(count):
+        for row in range(_BASIS):
+            line = load(smoothed, (a, RADIUS + row, 2 * RADIUS), _ROW)
+            store_part(basis, (a, row, 0), line, _BASIS)
 
 
 @inlined

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from msdl.runtime.aligned import aligned_zeros, round_up
+from msdl.runtime.aligned import aligned_empty, aligned_zeros, round_up
 from msdl.runtime.arrays import Floats, Ints
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.products import STRIP
@@ -27,7 +27,7 @@ class BandFactor(NamedTuple):
         """From the upper triangle. The diagonal is raised until float32 can factor the matrix."""
         size = round_up(rows.max() + 1, _BLOCK)
         width = round_up((columns - rows).max() + STRIP, 2 * STRIP) + STRIP  # odd, to share no set
-        factor = cls(aligned_zeros(size, width), np.empty(size, np.float32))
+        factor = cls(aligned_empty(size, width), np.empty(size, np.float32))
         for lift in 2e-6 * 10.0 ** np.arange(8):
             if _factor(*factor, rows, columns, values, lift):
                 return factor

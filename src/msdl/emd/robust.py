@@ -13,6 +13,7 @@ from msdl.emd.masks import masking_signal
 from msdl.emd.morphology import dilated, eroded
 from msdl.runtime.arrays import Floats, floats
 from msdl.runtime.progress import share, steps
+from msdl.runtime.threads import together
 
 _PRINTED_WIDTH = 11
 # Of the local swing. On drawn stripes, less leaves them in the envelopes and more blurs edges.
@@ -66,14 +67,19 @@ class RobustEmd:
         if self.widths != "adaptive":
             return least
         side = 2 * window + 1
-        swing = eroded(dilated(image, side), side) - dilated(eroded(image, side), side)
-        return floats(np.maximum(_SWING_SHARE * ndimage.uniform_filter(swing, side), least))
+        closed, opened = together(
+            lambda: eroded(dilated(image, side), side), lambda: dilated(eroded(image, side), side)
+        )
+        swing = ndimage.uniform_filter(closed - opened, side)
+        return floats(np.maximum(_SWING_SHARE * swing, least))
 
     def envelopes(
         self, image: Floats, window: int, guess: Floats | None = None, slack: float = 0
     ) -> Floats:
         """The upper and the lower (steps 2 to 4)."""
-        marks, tonal = extrema(image, window), self.tonal_width(image, window)
+        with share(0.05):
+            tonal = self.tonal_width(image, window)
+        marks = extrema(image, window)
         pair = self._solver.solve(image, marks, tonal, guess, slack)
         self.on_solve()
         return pair

@@ -6,7 +6,11 @@ import numpy as np
 
 from msdl.runtime.arrays import Floats, Ints, floats
 from msdl.runtime.compiled import kernel
+from msdl.runtime.progress import share
 from msdl.runtime.simd import LANES, load_part, splat, store_part, total
+from msdl.runtime.threads import for_each, spans
+
+_PIECE = 1024  # patches
 
 
 @kernel
@@ -73,14 +77,20 @@ def sample(images: Sequence[Floats], size: int, count: int, random: np.random.Ge
     """Draw mean-free patches without replacement, in random order; all if there are fewer."""
     ends = np.cumsum([0] + [patch_count(image.shape, size) for image in images])
     drawn = random.choice(ends[-1], min(count, ends[-1]), replace=False)
-    order = np.argsort(drawn)
-    bounds = np.searchsorted(drawn[order], ends)
-    patches = np.empty((len(drawn), size * size), np.float32)
-    for n in np.flatnonzero(np.diff(bounds)).tolist():
-        mine = order[bounds[n] : bounds[n + 1]]
-        rows, columns = np.divmod(drawn[mine] - ends[n], images[n].shape[1] - size + 1)
-        patches[mine] = extract(images[n], rows, columns, size)
-    remove_means(patches)
+    order, patches = np.argsort(drawn), np.empty((len(drawn), size * size), np.float32)
+
+    def cut(piece: slice) -> None:
+        places = order[piece]
+        bounds = np.searchsorted(drawn[places], ends)
+        for n in np.flatnonzero(np.diff(bounds)).tolist():
+            mine = places[bounds[n] : bounds[n + 1]]
+            rows, columns = np.divmod(drawn[mine] - ends[n], images[n].shape[1] - size + 1)
+            found = extract(images[n], rows, columns, size)
+            remove_means(found)
+            patches[mine] = found
+
+    with share(0.02):
+        for_each(cut, spans(len(drawn), _PIECE))
     return patches
 
 

@@ -13,11 +13,18 @@ def round_up(length: int, multiple: int) -> int:
 
 
 @kernel
-def aligned_zeros(rows: int, columns: int) -> Floats:
+def aligned_empty(rows: int, columns: int) -> Floats:
     """`columns` should be a multiple of the vector width."""
-    raw = np.zeros(rows * columns + LANES, np.float32)
+    raw = np.empty(rows * columns + LANES, np.float32)
     skip = (-np.int64(raw.ctypes.data // 4)) % LANES
     return raw[skip : skip + rows * columns].reshape(rows, columns)
+
+
+@kernel
+def aligned_zeros(rows: int, columns: int) -> Floats:
+    zeros = aligned_empty(rows, columns)
+    zeros.fill(0)
+    return zeros
 
 
 def padded(matrix: Floats, multiple: int) -> Floats:

@@ -16,6 +16,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime.nrt import rtsys
 from numba.core.serialize import dumps, loads
+from numba.core.types import unliteral
 from platformdirs import user_cache_path
 
 from msdl.runtime import simd
@@ -55,8 +56,11 @@ class _Cache(NullCache):
 
 def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     flags = {"contract", "reassoc", "nsz", "arcp"}
-    jitted: Any = numba.njit(nogil=True, fastmath=flags, error_model="numpy", **options)(function)
-    jitted._cache = _Cache(function)
+    options |= {"nogil": True, "fastmath": flags, "error_model": "numpy", "no_cfunc_wrapper": True}
+    jitted: Any = numba.njit(**options)(function)
+    jitted._cache, typed = _Cache(function), jitted.get_call_template
+    # Otherwise each constant that a kernel passes would compile the callee anew.
+    jitted.get_call_template = lambda args, kws: typed(tuple(map(unliteral, args)), kws)
     return cast(Function, jitted)
 
 

@@ -4,6 +4,7 @@ Work is cut into pieces that do not depend on the thread count, BLAS runs on one
 each piece, and pieces are combined in order.
 """
 
+import operator
 import os
 import sys
 import threading
@@ -61,6 +62,11 @@ def ordered_map[Item, Result](
 def for_each[Item](work: Callable[[Item], object], items: Iterable[Item]) -> None:
     """For pieces that write to separate parts of an array."""
     list(ordered_map(work, items))
+
+
+def together(*jobs: Callable[[], Any]) -> list[Any]:
+    """Run different jobs side by side, and return their results."""
+    return list(ordered_map(operator.call, jobs))
 
 
 def spans(count: int, size: int) -> list[slice]:

@@ -7,6 +7,7 @@ import numpy as np
 from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.simd import WIDE, bits, load_part, lowest_bit, splat, store_part
+from msdl.runtime.threads import for_each, spans
 
 
 class Codes(NamedTuple):
@@ -46,6 +47,16 @@ class Codes(NamedTuple):
 
     def synthesise(self, dictionary: Floats) -> Floats:
         return _synthesise(*self, dictionary)
+
+    def residuals(self, signals: Floats, dictionary: Floats) -> Floats:
+        left = np.empty_like(signals)
+
+        def subtract(part: slice) -> None:
+            mine = self._replace(starts=self.starts[part.start : part.stop + 1])
+            np.subtract(signals[part], mine.synthesise(dictionary), out=left[part])
+
+        for_each(subtract, spans(len(signals), 2**18 // signals.shape[1] + 1))
+        return left
 
 
 @inlined

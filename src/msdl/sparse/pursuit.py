@@ -32,7 +32,7 @@ from msdl.sparse.codes import Codes
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_PART = WIDE // 2
+_PART = WIDE // 2  # atoms whose scores are updated at once; more would not fit the registers
 _BATCH = 512  # keeps a batch's correlations in cache
 _DEPENDENT = 1e-5  # squared distance from the chosen atoms' span that float32 cannot resolve
 _EXHAUSTED = 1e-11  # a gain below this share of the signal's energy is rounding error
@@ -84,7 +84,7 @@ class Pursuit:
             mine = signals[span]
             return Codes.join([self.code_batch(mine[b], max_atoms, max_error) for b in batches])
 
-        pieces = spans(len(signals), 8 * _BATCH) or [slice(0, 0)]
+        pieces = spans(len(signals), 4 * _BATCH) or [slice(0, 0)]
         return Codes.join(list(ordered_map(code_span, pieces)))
 
 

@@ -27,11 +27,12 @@ from msdl.runtime.simd import (
     store_part,
     where,
 )
-from msdl.sparse.codes import list_nonzeros
+from msdl.sparse.codes import Codes, list_nonzeros
 from msdl.sparse.tree import Tree, shrink_groups
 from msdl.sparse.working_sets import MOST_SIGNALS, Blocks, add_products, want_nonzeros
 
 _BATCH = MOST_SIGNALS // ROWS * ROWS
+_SPARSE = 0.15  # share of non-zeros below which a sparse product is the faster
 _RELAXATION = 1.8
 _REVIEWED, _PERIOD = 3, 8  # this step in each period sees all atoms, and renews the working sets
 _NEAR = 0.7  # of the threshold: subtrees above it may yet become active
@@ -63,14 +64,17 @@ class TreeCoder:
     def fista(self, signals: Floats, weight: float, steps: int) -> Floats:
         """The paper's accelerated proximal gradient method (Eq. 5)."""
         lipschitz = float(self.eigenvalues.max())
-        descent = floats(self.atoms.T / lipschitz)
-        codes = point = np.zeros((len(signals), len(self.atoms)), np.float32)
+        gram, pull = floats(self.gram / lipschitz), floats(signals @ self.atoms.T / lipschitz)
+        # A gradient step is linear, so that from the point ahead follows from those from the codes.
+        moved = stepped = pull
         momentum = 1.0
         for _ in range(steps):
-            moved = point + (signals - point @ self.atoms) @ descent
-            previous, codes = codes, self.tree.shrunk(floats(moved), weight / lipschitz)
+            codes, previous = self.tree.shrunk(moved, weight / lipschitz), stepped
+            stepped, listed = codes + pull, Codes.of(codes)
+            sparse = len(listed.values) < _SPARSE * codes.size
+            stepped -= listed.synthesise(gram) if sparse else codes @ gram
             previous_momentum, momentum = momentum, (1 + (1 + 4 * momentum**2) ** 0.5) / 2
-            point = codes + np.float32((previous_momentum - 1) / momentum) * (codes - previous)
+            moved = stepped + np.float32((previous_momentum - 1) / momentum) * (stepped - previous)
         return codes
 
     def admm(
