@@ -354,8 +354,8 @@
   variant: as-specified
   method: hierarchical
   kind: shortcut
-  topic: Shen's method codes one patch in three
-  settings: {one_in: 1}
+  topic: Shen's method codes one patch in three, and most ADMM steps keep to a working set
+  settings: {one_in: 1, working_sets: false}
 - name: one-pass
   method: hierarchical
   kind: shortcut

@@ -17,6 +17,7 @@ from msdl.dictionaries.quadtree import quadtree
 from msdl.dictionaries.tolerance import Tolerance
 from msdl.patches.extraction import sample, unit_rows
 from msdl.runtime.errors import InputError
+from msdl.sparse.codes import Codes
 from msdl.sparse.tree import Tree
 from tests.conftest import with_noise
 
@@ -55,7 +56,7 @@ def test_block_descent_recovers_the_atoms_and_keeps_them_in_their_cells():
     assert np.array_equal(inside.sum(axis=1), 64 // 4**layout.levels)
     truth, codes = unit_rows(normal(tree.size, 64) * inside), normal(500, tree.size)
     atoms = hierarchical.dct_start(tree, layout)
-    sums = hierarchical.statistics(layout, codes @ truth, codes, None)
+    sums = hierarchical.statistics(layout, codes @ truth, Codes.of(codes), None)
     for _ in range(30):
         hierarchical.update_atoms(atoms, layout, sums, joint=True)
     np.testing.assert_allclose(atoms, truth, atol=1e-3)

@@ -8,6 +8,7 @@ from benchmarks.oracles import spams_tree
 from msdl.runtime.errors import InputError
 from msdl.sparse import omp
 from msdl.sparse.cholesky import refit, whiteners
+from msdl.sparse.codes import Codes
 from msdl.sparse.tree import Tree
 from msdl.sparse.tree_coder import TreeCoder
 
@@ -78,7 +79,8 @@ def test_cholesky_solves_agree_with_lapack(size):
     whiten = whiteners(gram[None], 0.5)[0]
     np.testing.assert_allclose(whiten.T @ whiten, np.linalg.inv(gram + np.eye(size) / 2), atol=1e-4)
     ridges = np.maximum(signals[:, :size], 0)
-    fits = refit(ridges, signals @ atoms.T, gram).synthesise(atoms)
+    listed = Codes.of(ridges)
+    fits = refit(listed, listed.values, signals @ atoms.T, gram).synthesise(atoms)
     for signal, ridge, fit in zip(signals, ridges, fits, strict=True):
         used = atoms[ridge > 0]
         code = np.linalg.solve(used @ used.T + np.diag(ridge[ridge > 0]), used @ signal)

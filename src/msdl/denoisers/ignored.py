@@ -29,6 +29,7 @@ _UNUSED: dict[str, list[tuple[str, dict[str, tuple[object, ...]]]]] = {
     ],
     "hierarchical": [
         ("leaf_weight", {"sparsity": ("flat",)}),
+        ("working_sets", {"solver": ("fista",)}),
         (_QUADTREE, {"quadtree": ("none",)}),
         (_ADAPTING, {"rounds": (0,)}),
         (_GENERIC, {"start": ("dct",)}),

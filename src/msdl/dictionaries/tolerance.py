@@ -8,10 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from msdl.patches.extraction import unit_rows
+from msdl.runtime.aligned import padded
 from msdl.runtime.arrays import Array, Arrays, Floats, floats
 from msdl.runtime.compiled import kernel
 from msdl.runtime.progress import steps
+from msdl.runtime.simd import WIDE, absolute, load, store, where
 from msdl.runtime.threads import ordered_map, spans
+from msdl.sparse.codes import combined, list_nonzeros
 from msdl.sparse.pursuit import Pursuit
 
 _RHO, _CODE_FLOOR, _ROW_FLOOR = 1.2, 0.3, 0.5  # rho, a and b of Section 5.1
@@ -24,15 +27,27 @@ def threshold_steps(
     """Eq. 14-16, repaired: theta bounds the Lipschitz constant, and T is a hard threshold."""
     theta = max(_RHO * float(np.linalg.eigvalsh(atoms.T @ atoms)[-1]), _CODE_FLOOR)
     descent, cutoff = floats(atoms.T / theta), (2 * alpha / theta) ** 0.5
+    gram = padded(atoms @ descent, WIDE)
 
     def iterate(span: slice) -> Floats:
-        current = codes[span]
-        for _ in range(steps):
-            current = floats(current + (patches[span] - current @ atoms) @ descent)
-            current *= np.abs(current) > cutoff
-        return current
+        current = padded(codes[span], WIDE)
+        _threshold(current, padded(patches[span] @ descent, WIDE), gram, cutoff, steps)
+        return current[:, : len(atoms)]
 
     return np.concatenate(list(ordered_map(iterate, spans(len(patches), 256))))
+
+
+@kernel
+def _threshold(codes: Floats, pulls: Floats, gram: Floats, cutoff: float, steps: int) -> None:
+    """The gradient is a sparse product with the Gram matrix."""
+    used, values = np.empty(len(gram), np.int64), np.empty(len(gram), np.float32)
+    for n in range(len(codes)):
+        for _ in range(steps):
+            listed = range(np.uint64(list_nonzeros(codes, n, used, values, 0)))
+            for i in range(0, codes.shape[1], WIDE):
+                slope = load(pulls, (n, i), WIDE) - combined(gram, i, used, values, listed)
+                moved = load(codes, (n, i), WIDE) + slope
+                store(codes, (n, i), where(absolute(moved) > cutoff, moved, 0))
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Aggregates(NamedTuple):
         rough = aligned_empty(len(floors) * _ROUGH, _ROW).reshape(len(floors), _ROUGH, _ROW)
 
         def smooth(part: slice) -> None:
-            _smooth(weights, pixels, *(values[part] for values in (ranges, tiles, basis, rough)))
+            _smooth(weights, pixels, ranges[part], tiles[part], basis[part], rough[part])
 
         for_each(smooth, spans(len(tiles), _RUN))
         return cls(starts, tiles, basis, rough)

@@ -25,7 +25,7 @@ class BandFactor(NamedTuple):
     @classmethod
     def of(cls, rows: Ints, columns: Ints, values: Floats) -> BandFactor:
         """From the upper triangle. The diagonal is raised until float32 can factor the matrix."""
-        size = round_up(rows.max() + 1, _BLOCK)
+        size = round_up(int(rows.max()) + 1, _BLOCK)
         width = round_up((columns - rows).max() + STRIP, 2 * STRIP) + STRIP  # odd, to share no set
         factor = cls(aligned_empty(size, width), np.empty(size, np.float32))
         for lift in 2e-6 * 10.0 ** np.arange(8):
@@ -108,4 +108,4 @@ def _solve(upper: Floats, inverse_pivots: Floats, loads: Floats) -> Floats:
         found = (rest[j] * inverse_pivots[j] - total(sums)) * inverse_pivots[j]
         old = load(solution, start, STRIP)
         store(solution, start, where(lane_numbers(STRIP) != j - start, old, found))
-    return solution[: len(loads)]
+    return work[1, : len(loads)]

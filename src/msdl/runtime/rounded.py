@@ -14,24 +14,19 @@ from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.products import ROWS, STRIP, part_products
 from msdl.runtime.simd import (
     WIDE,
-    Vector,
     as_floats,
-    load,
     load_part,
-    multiply_add,
-    slid,
     splat,
     store_part,
     store_whole,
     total,
-    zipped,
 )
 
 _NORM = 32_000
 _BATCH = 10 * ROWS
 
 
-def _rounded_columns(matrix: Floats) -> tuple[Array, Floats]:
+def rounded_columns(matrix: Floats) -> tuple[Array, Floats]:
     """Each column as a row of int16, and its unit."""
     columns = padded(matrix.T, WIDE)
     units = floats(np.sqrt(np.vecdot(columns, columns)) / _NORM + 1e-30)
@@ -47,7 +42,7 @@ class Rounded(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Floats) -> Rounded:
-        shorts, units = _rounded_columns(matrix)
+        shorts, units = rounded_columns(matrix)
         strips = in_strips(shorts.view(np.float32).T, STRIP)
         used = strips.view(np.int32).any(axis=2)
         ends = used.argmax(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1)
@@ -84,8 +79,9 @@ def add_product(
     count: int,
     matrix: tuple[Floats, Floats, Ints],
     room: tuple[Array, Array, Floats],
+    onto: bool,
 ) -> None:
-    """Add the product of the first `count` rows to `out`."""
+    """Add the product of the first `count` rows `onto` what is in `out`, or overwrite that."""
     (strips, column_units, terms), (shorts, words, row_units) = matrix, room
     length, pairs = rows.shape[1], strips.shape[1]
     for n in range(count):
@@ -97,7 +93,7 @@ def add_product(
         for first in range(0, count, ROWS):
             for k, sums in enumerate(part_products(words, first * pairs, strips, strip, used)):
                 if first + k < count:
-                    old = load_part(out, (first + k, at), STRIP, rest)
+                    old = load_part(out, (first + k, at), STRIP, rest) if onto else splat(0, STRIP)
                     new = old + as_floats(sums) * units * row_units[first + k]
                     store_part(out, (first + k, at), new, rest)
 
@@ -107,26 +103,5 @@ def _product(rows: Floats, strips: Floats, units: Floats, terms: Ints) -> Floats
     out, room = np.empty((len(rows), len(units)), np.float32), workspace(_BATCH, strips)
     for first in range(0, len(rows), _BATCH):
         count = min(_BATCH, len(rows) - first)
-        out[first : first + count] = 0
-        add_product(out[first:], rows[first:], count, (strips, units, terms), room)
+        add_product(out[first:], rows[first:], count, (strips, units, terms), room, False)
     return out
-
-
-def for_sparse_rows(matrix: Floats) -> tuple[Floats, Floats]:
-    """Strips and units for `sparse_product`, with the columns in the order that `zipped` undoes."""
-    shorts, units = _rounded_columns(matrix)
-    rows = shorts.T.reshape(shorts.shape[1], -1, 2, STRIP // 4, 4).swapaxes(2, 3)
-    return in_strips(rows.reshape(len(rows), -1).copy().view(np.float32), STRIP), units
-
-
-@inlined
-def sparse_product(
-    strips: Floats, strip: int, support: Array, words: Array, start: int, end: int
-) -> Vector:
-    """WIDE columns of a sparse row's product, without units. `start` and `end` are even."""
-    low = high = splat(0, STRIP)
-    for k in range(np.uint64(start // 2), np.uint64(end // 2)):
-        first = load(strips, (strip, support[k + k], 0), STRIP)
-        pairs = zipped(first, load(strips, (strip, support[k + k + np.uint64(1)], 0), STRIP))
-        low, high = multiply_add(low, pairs[0], words[k]), multiply_add(high, pairs[1], words[k])
-    return as_floats(slid(slid(splat(0, WIDE), low), high))

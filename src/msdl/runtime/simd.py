@@ -267,9 +267,9 @@ def zipped(_: Any, first: Any, second: Any) -> Any:
     count, both = 2 * first.width, types.UniTuple(first, 2)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        shorts = [builder.bitcast(vector, ir.VectorType(_SHORT, count)) for vector in args]
+        left, right = (builder.bitcast(vector, ir.VectorType(_SHORT, count)) for vector in args)
         orders = ([i + j for i in range(count) if i & 4 == k for j in (0, count)] for k in (0, 4))
-        results = [builder.bitcast(_shuffle(builder, *shorts, o), first.llvm) for o in orders]
+        results = [builder.bitcast(_shuffle(builder, left, right, o), first.llvm) for o in orders]
         return context.make_tuple(builder, both, results)
 
     return both(first, second), build

@@ -47,7 +47,7 @@ def whiteners(matrices: Floats, ridge: float) -> Floats:
 
 def refit(codes: Codes, ridges: Floats, correlations: Floats, gram: Floats) -> Codes:
     """Ridge regression of each signal on the atoms of its code, with a ridge for each of them."""
-    longest = codes.counts().max(initial=0)
+    longest = int(codes.counts().max(initial=0))
     return codes._replace(values=_refit(*codes[:2], longest, ridges, correlations, gram))
 
 

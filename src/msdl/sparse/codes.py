@@ -6,7 +6,7 @@ import numpy as np
 
 from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import inlined, kernel
-from msdl.runtime.simd import WIDE, bits, load_part, lowest_bit, splat, store_part
+from msdl.runtime.simd import WIDE, Vector, bits, load_part, lowest_bit, splat, store_part
 from msdl.runtime.threads import for_each, spans
 
 
@@ -81,14 +81,21 @@ def _compressed(dense: Floats) -> tuple[Ints, Ints, Floats]:
     return starts, atoms[: starts[-1]], values[: starts[-1]]
 
 
+@inlined
+def combined(dictionary: Floats, i: int, atoms: Array, values: Floats, listed: range) -> Vector:
+    """The listed atoms' weighted sum, for WIDE columns from `i`."""
+    sums = splat(0, WIDE)
+    for k in listed:
+        sums += load_part(dictionary, (atoms[k], i), WIDE, dictionary.shape[1] - i) * values[k]
+    return sums
+
+
 @kernel
 def _synthesise(starts: Ints, atoms: Ints, values: Floats, dictionary: Floats) -> Floats:
     length = dictionary.shape[1]
     signals = np.empty((len(starts) - 1, length), np.float32)
     for n in range(len(signals)):
+        listed = range(np.uint64(starts[n]), np.uint64(starts[n + 1]))
         for i in range(0, length, WIDE):
-            sums = splat(0, WIDE)
-            for k in range(starts[n], starts[n + 1]):
-                sums += load_part(dictionary, (atoms[k], i), WIDE, length - i) * values[k]
-            store_part(signals, (n, i), sums, length - i)
+            store_part(signals, (n, i), combined(dictionary, i, atoms, values, listed), length - i)
     return signals

@@ -1,21 +1,15 @@
 """Two solvers of Shen et al.'s Eq. 4: minimise |x - D a|^2 / 2 + lambda H(a)."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from msdl.runtime.aligned import aligned_zeros, in_strips, padded, round_up
+from msdl.runtime.aligned import aligned_zeros, padded, round_up
 from msdl.runtime.arrays import Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
 from msdl.runtime.products import ROWS
-from msdl.runtime.rounded import (
-    Rounded,
-    add_product,
-    for_sparse_rows,
-    round_run,
-    sparse_product,
-    workspace,
-)
+from msdl.runtime.rounded import Rounded, add_product, workspace
 from msdl.runtime.simd import (
     WIDE,
     Vector,
@@ -27,9 +21,10 @@ from msdl.runtime.simd import (
     store_part,
     where,
 )
-from msdl.sparse.codes import Codes, list_nonzeros
+from msdl.sparse.codes import Codes
+from msdl.sparse.lists import for_lists, list_row, listed_product, row_lists
 from msdl.sparse.tree import Tree, shrink_groups
-from msdl.sparse.working_sets import MOST_SIGNALS, Blocks, add_products, want_nonzeros
+from msdl.sparse.working_sets import MOST_SIGNALS, Blocks, add_wanted, want_nonzeros
 
 _BATCH = MOST_SIGNALS // ROWS * ROWS
 _SPARSE = 0.15  # share of non-zeros below which a sparse product is the faster
@@ -46,8 +41,8 @@ class TreeCoder:
         eigenvalues, self.rotation = np.linalg.eigh(atoms.T @ atoms)
         self.eigenvalues = padded(np.maximum(eigenvalues, 0)[None], WIDE)[0]
         rotated = padded(atoms @ self.rotation, WIDE)
-        self.rounded = *Rounded.of(rotated.T), *for_sparse_rows(rotated)
-        self.synthesis, self.blocks = in_strips(rotated, WIDE), Blocks.of(rotated, tree)
+        self.analysis = tuple(Rounded.of(rotated.T)), tuple(Blocks.of(rotated, tree))
+        self.synthesis = for_lists(rotated)
 
     @cached_property
     def gram(self) -> Floats:
@@ -65,7 +60,7 @@ class TreeCoder:
         """The paper's accelerated proximal gradient method (Eq. 5)."""
         lipschitz = float(self.eigenvalues.max())
         gram, pull = floats(self.gram / lipschitz), floats(signals @ self.atoms.T / lipschitz)
-        # A gradient step is linear, so that from the point ahead follows from those from the codes.
+        # A gradient step is linear, so it may come before the extrapolation, on sparse codes.
         moved = stepped = pull
         momentum = 1.0
         for _ in range(steps):
@@ -84,7 +79,7 @@ class TreeCoder:
         steps: int,
         penalty: float = 1.5,
         likely: Floats | None = None,
-        exact: bool = False,
+        exact: int = 0,
     ) -> Floats:
         """Over-relaxed ADMM on the split a = z, with t = z + u as its state.
 
@@ -93,14 +88,13 @@ class TreeCoder:
         from the sparse product Dz, so only D's is dense.
 
         Given `likely`, most steps find D's on a working set alone, at first where it is not zero.
-        Unless `exact`, the other steps find it in 16 bits.
+        Products with all atoms are in 16 bits, but for the last `exact` steps.
         """
         tree, codes = self.tree, np.empty((len(signals), len(self.atoms)), np.float32)
-        groups = tree.width, tree.groups, floats(tree.weights * weight / penalty)
+        norm = tree.width, tree.groups, floats(tree.weights * weight / penalty)
         spectrum = floats([self.eigenvalues, 1 / (self.eigenvalues + penalty)])
-        arrays = floats(signals @ self.rotation), codes[:0] if likely is None else likely, codes
-        matrices = *self.rounded, self.synthesis, *self.blocks, spectrum
-        _admm(*arrays, steps, exact, *matrices, *groups)
+        rotated, likely = floats(signals @ self.rotation), codes[:0] if likely is None else likely
+        _admm(rotated, likely, codes, steps, exact, *self.analysis, self.synthesis, spectrum, norm)
         return codes
 
 
@@ -110,48 +104,35 @@ def _admm(
     likely: Floats,
     out: Floats,
     steps: int,
-    exact: bool,
-    strips: Floats,
-    units: Floats,
-    terms: Ints,
-    by_atom: Floats,
-    by_atom_units: Floats,
-    synthesis: Floats,
-    rows: Floats,
-    atom_at: Ints,
-    block_of: Ints,
+    exact: int,
+    analysis: Any,
+    blocks: Any,
+    synthesis: tuple[Floats, Floats, Floats],
     spectrum: Floats,
-    width: int,
-    groups: Ints,
-    thresholds: Floats,
+    norm: tuple[int, Ints, Floats],
 ) -> None:
     """`spectrum` holds the eigenvalues of DD', then those of (DD' + penalty I)^-1."""
-    length, size, room = rows.shape[1], round_up(len(units), WIDE), MOST_SIGNALS + 1
+    (rows, atom_at, block_of), (width, groups, thresholds) = blocks, norm
+    length, size, room = rows.shape[1], round_up(out.shape[1], WIDE), MOST_SIGNALS + 1
     dual, image = aligned_zeros(room, length), aligned_zeros(room, length)  # s and Dy
     codes, mean, near = aligned_zeros(room, size), aligned_zeros(room, size), aligned_zeros(1, size)
-    support, values = np.empty(codes.size, np.uint32), np.empty(codes.size, np.float32)
-    ends, wanted = np.zeros(room, np.int64), np.zeros(len(rows), np.int64)
-    lowered, screened = thresholds * np.float32(_NEAR), len(likely) > 0 and not exact
-    rounding, shorts = workspace(_BATCH, strips), np.empty(codes.size, np.int16)
-    words, code_units = shorts.view(np.int32), np.empty(room, np.float32)
+    lowered, screened = thresholds * np.float32(_NEAR), len(likely) > 0
+    wanted, rounding = np.zeros(len(rows), np.int64), workspace(_BATCH, analysis[0])
+    lists = row_lists(room, size)
     for first in range(0, len(signals), _BATCH):
         count, targets = min(_BATCH, len(signals) - first), signals[first:]
-        for n in range(count):
-            for i in range(0, length, WIDE):
-                target = load_part(targets, (n, i), WIDE, targets.shape[1] - i)
-                store(dual, (n, i), target * load(spectrum, (1, i), WIDE))
-                store(image, (n, i), splat(0, WIDE))
-            for i in range(0, size, WIDE):
-                store(codes, (n, i), splat(0, WIDE))
-                store(mean, (n, i), splat(0, WIDE))
-        wanted[:] = (1 << count) - 1 if exact else 0
+        _begin(codes, mean, dual, image, targets, count, spectrum)
+        wanted[:] = 0
         for n in range(count * screened):
             want_nonzeros(wanted, block_of, likely, first + n, n)
         for step in range(steps):
-            if exact or (screened and step % _PERIOD != _REVIEWED):
-                add_products(codes, dual, rows, atom_at, wanted)
+            precise = step >= steps - exact
+            if precise:
+                wanted[:] = (1 << count) - 1
+            if precise or (screened and step % _PERIOD != _REVIEWED):
+                add_wanted(codes, dual, rows, atom_at, wanted)
             else:
-                add_product(codes, dual, count, (strips, units, terms), rounding)
+                add_product(codes, dual, count, analysis, rounding, True)
                 wanted[:] = 0
                 for n in range(count * screened):
                     for i in range(0, size, WIDE):
@@ -162,23 +143,36 @@ def _admm(
             for n in range(count):
                 shrink_groups(codes, n, width, groups, thresholds)
                 if step + 1 < steps:
-                    start, end = ends[n], list_nonzeros(codes, n, support, values, ends[n])
-                    support[end], values[end], ends[n + 1] = 0, 0, round_up(end, 2)
-                    code_units[n] = round_run(values[start:], end - start, shorts[start:])
+                    list_row(lists, codes, n)
                     _average_in(codes, mean, n)
-            for strip in range(len(synthesis) if step + 1 < steps else 0):
+            for i in range(0, length if step + 1 < steps else 0, WIDE):
                 for n in range(count):
-                    fit = splat(0, WIDE)
-                    if exact:
-                        for k in range(np.uint64(ends[n]), np.uint64(ends[n + 1])):
-                            fit += load(synthesis, (strip, support[k], 0), WIDE) * values[k]
-                    else:
-                        fit = sparse_product(by_atom, strip, support, words, ends[n], ends[n + 1])
-                        fit *= load(by_atom_units, strip * WIDE, WIDE) * code_units[n]
-                    _refresh(dual, image, targets, n, strip * WIDE, fit, spectrum)
+                    fit = listed_product(lists, n, synthesis, i, precise)
+                    _refresh(dual, image, targets, n, i, fit, spectrum)
         for n in range(count):
             for i in range(0, out.shape[1], WIDE):
                 store_part(out, (first + n, i), load(codes, (n, i), WIDE), out.shape[1] - i)
+
+
+@inlined
+def _begin(
+    codes: Floats,
+    mean: Floats,
+    dual: Floats,
+    image: Floats,
+    targets: Floats,
+    count: int,
+    spectrum: Floats,
+) -> None:
+    """The first a-step is from zero, and is not relaxed."""
+    for n in range(count):
+        for i in range(0, dual.shape[1], WIDE):
+            target = load_part(targets, (n, i), WIDE, targets.shape[1] - i)
+            store(dual, (n, i), target * load(spectrum, (1, i), WIDE))
+            store(image, (n, i), splat(0, WIDE))
+        for i in range(0, codes.shape[1], WIDE):
+            store(codes, (n, i), splat(0, WIDE))
+            store(mean, (n, i), splat(0, WIDE))
 
 
 @inlined

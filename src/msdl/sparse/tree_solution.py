@@ -99,12 +99,13 @@ class TreeSolver:
         while len(pending) and spent < max_steps:
             steps = min(steps, max_steps - spent)
             mine = signals[pending]
+            exact = steps // 4 if spent else 0  # 16 bits alone may not meet the tolerance
             # Signals that want much the same penalty run together.
             rounded = 2 ** np.round(np.log2(penalties.clip(_SOFTEST * coder.eigenvalues.max())))
             for penalty in np.unique(rounded):
                 alike = rounded == penalty
                 arguments = mine[alike], weight, steps, float(penalty)
-                codes[pending[alike]] = coder.admm(*arguments, exact=spent > 0)
+                codes[pending[alike]] = coder.admm(*arguments, exact=exact)
             gaps, objectives, balances = self._progress(mine, codes[pending], weight)
             allowed = np.maximum(tolerance * (objectives - gaps), _ROUNDING * energies(mine))
             unproven = ~(gaps <= allowed)

@@ -42,7 +42,7 @@ def want_nonzeros(wanted: Ints, block_of: Ints, values: Floats, row: int, signal
 
 
 @inlined
-def add_products(out: Floats, signals: Floats, rows: Floats, atom_at: Ints, wanted: Ints) -> None:
+def add_wanted(out: Floats, signals: Floats, rows: Floats, atom_at: Ints, wanted: Ints) -> None:
     """Three signals at a time. Row MOST_SIGNALS of both arrays stands in for a missing one."""
     spare = np.int64(-1) << MOST_SIGNALS
     for block in range(len(rows) // _BLOCK):
