@@ -14,8 +14,13 @@ from msdl.images.metrics import quality
 
 # Its best sigma for a true 25, and the steps and ranges that none of its quicker ones match.
 THEIR_SIGMA, THEIRS = 34, [(3, 19), (3, 12), (4, 12), (4, 10), (4, 9)]
-NAMES = "first_step", "second_step", "first_group", "second_group", "radius"
-OURS = [(3, 3, 16, 32, 19), (5, 5, 16, 32, 15), (6, 7, 16, 16, 15)]
+NAMES = "first_step", "second_step", "first_group", "second_group", "radius", "second_radius"
+LOOSE = {"first_bound": 5000, "second_bound": 5000, "threshold": 2.8}
+OURS = [
+    ((3, 3, 16, 32, 19, 19), {}),
+    ((5, 5, 16, 16, 15, 11), LOOSE),
+    ((6, 7, 16, 16, 11, 7), LOOSE),
+]
 
 
 def _bm3dcpu(noisy, step, reach):
@@ -38,9 +43,9 @@ def _theirs(settings, noisy):
     return work(), seconds(work)
 
 
-def _ours(settings, noisy):
+def _ours(settings, more, noisy):
     """The method alone, as a study runs it."""
-    recipe = Recipe.of("bm3d", dict(zip(NAMES, settings, strict=True)))
+    recipe = Recipe.of("bm3d", dict(zip(NAMES, settings, strict=True)) | more)
     work = partial(pipeline.denoise, recipe, noisy, 25, None)
     return work(), seconds(work)
 
@@ -62,8 +67,8 @@ def against_bm3dcpu():
     peers = [_measure(partial(_theirs, settings), pairs) for settings in THEIRS]
     for settings, (psnr, spent) in zip(THEIRS, peers, strict=True):
         yield "bm3dcpu", "step {}, range {}".format(*settings), f"{psnr:.2f}", spent, ""
-    for settings in OURS:
-        psnr, spent = _measure(partial(_ours, settings), pairs)
+    for settings, more in OURS:
+        psnr, spent = _measure(partial(_ours, settings, more), pairs)
         _, theirs = max(peer for peer in peers if peer[0] <= psnr)
-        label = "steps {} and {}, groups {} and {}, radius {}".format(*settings)
+        label = "steps {} and {}, groups {} and {}, radii {} and {}".format(*settings)
         yield "msdl", label, f"{psnr:.2f}", spent, theirs / spent

@@ -14,7 +14,7 @@ from msdl.dictionaries.likelihoods import Mixture
 from msdl.dictionaries.mixture import fit_mixture, symmetric
 from msdl.dictionaries.model_file import Model
 from msdl.dictionaries.quadtree import quadtree
-from msdl.dictionaries.tolerance import Tolerance
+from msdl.dictionaries.tolerance import Tolerance, threshold_steps
 from msdl.patches.extraction import sample, unit_rows
 from msdl.runtime.errors import InputError
 from msdl.sparse.codes import Codes
@@ -125,3 +125,27 @@ def test_unusable_model_files_are_refused(tmp_path, version, arrays, message):
     np.savez(tmp_path / "d.npz", header=header, **arrays)
     with pytest.raises(InputError, match=message):
         Model.load(tmp_path / "d.npz")
+
+
+@pytest.mark.parametrize("count", [1, 20, 70])
+def test_threshold_steps_are_gradient_steps_with_small_codes_dropped(count):
+    random = np.random.default_rng(count)
+    atoms, patches = (random.standard_normal((n, 16), np.float32) for n in (count, 300))
+    theta, codes = 1.2 * np.linalg.norm(atoms, 2) ** 2, np.zeros((300, count), np.float32)
+    ours = threshold_steps(patches, atoms, codes, 0.2, 5)
+    for _ in range(5):
+        codes = codes + (patches - codes @ atoms) @ atoms.T / theta
+        codes *= np.abs(codes) > (0.4 / theta) ** 0.5
+    assert 0 < np.count_nonzero(codes) < codes.size
+    np.testing.assert_allclose(ours, codes, atol=1e-4)
+
+
+def test_an_atoms_statistics_count_only_the_patches_that_have_its_cell():
+    random, tree = np.random.default_rng(0), Tree.balanced((4, 2, 2), (2, 1, 1))
+    layout = hierarchical.Layout.random(tree, 8, random)
+    patches, codes = (random.standard_normal((50, n), np.float32) for n in (64, tree.size))
+    codes, nodes = codes.clip(0), [random.random((50, 2**k, 2**k)) < 0.5 for k in range(3)]
+    sums = hierarchical.statistics(layout, patches, Codes.of(codes), nodes)
+    for atom, (level, cell) in enumerate(zip(layout.levels, layout.cells, strict=True)):
+        expected = (codes[:, atom] * nodes[level][:, *cell]) @ np.hstack([codes, patches])
+        np.testing.assert_allclose(sums[atom], expected, atol=1e-4)

@@ -44,7 +44,7 @@ def test_nodes_of_two_widths_share_a_cache_but_no_kernel(tmp_path):
 @pytest.mark.parametrize("lanes", ["8", "16"])
 def test_the_kernels_agree_with_their_oracles_at_each_width(tmp_path, lanes):
     tests = "import pytest; sys.exit(pytest.main(['-qx', '-k', *sys.argv[2:]]))"
-    chosen = "omp or prox or minim or matching or collaborative or screening"
+    chosen = "omp or prox or minim or matching or collaborative or screening or rounded or band"
     files = (f"tests/test_{name}.py" for name in ("sparse", "patches", "kernels"))
     assert " passed" in run(tmp_path, AT_WIDTH + tests, lanes, chosen, *files)
 

@@ -5,12 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, stats
 
+from benchmarks.oracles import envelope_system
 from msdl.denoisers.collaborative import Transform, filter_groups, with_margin
 from msdl.dictionaries.likelihoods import Mixture
 from msdl.dictionaries.transforms import Union, refit_transform
+from msdl.emd.banded import BandFactor
+from msdl.emd.bilateral import add_roughness, bilateral_weights, framed
 from msdl.emd.morphology import dilated, eroded
 from msdl.patches.extraction import extract, weighted_sums
 from msdl.patches.grouping import Groups
+from msdl.runtime.rounded import Rounded
 
 seeds = st.integers(0, 1000)
 
@@ -124,3 +128,35 @@ def test_a_refitted_transform_is_stationary_for_the_old_codes():
     weight = 0.031 * np.sum(patches**2)
     gradient = 2 * misfit.T @ patches + weight * (2 * new - np.linalg.inv(new).T)
     assert np.abs(gradient).max() < 1e-4 * weight
+
+
+@given(seeds, st.integers(0, 130), st.integers(1, 70), st.integers(1, 70))
+def test_a_rounded_product_errs_by_a_small_share_of_the_norms(seed, count, length, width):
+    random = np.random.default_rng(seed)
+    rows = normal(random, count, length) * np.geomspace(1e-6, 1e6, count, dtype=np.float32)[:, None]
+    matrix = normal(random, length, width) * np.geomspace(1e4, 1e-4, width, dtype=np.float32)
+    matrix[: random.integers(length), : width // 2] = 0
+    rows[:1] = 1e3 * matrix[:, 0]  # the largest sum that there can be
+    norms = np.outer(np.linalg.norm(rows, axis=1), np.linalg.norm(matrix, axis=0))
+    errors = Rounded.of(matrix).product(rows) - rows.astype(float) @ matrix
+    assert (np.abs(errors) <= 1e-4 * norms).all()
+
+
+@given(seeds, st.integers(1, 150), st.integers(0, 80))
+def test_a_band_solve_agrees_with_lapack(seed, size, reach):
+    random = np.random.default_rng(seed)
+    root = np.triu(np.tril(normal(random, size, size), reach))
+    matrix, loads = root.T @ root + np.eye(size, dtype=np.float32), normal(random, size)
+    rows, columns = np.nonzero(np.triu(matrix))
+    ours = BandFactor.of(rows, columns, matrix[rows, columns]).solve(loads)
+    np.testing.assert_allclose(ours, np.linalg.solve(matrix, loads), atol=2e-3)
+
+
+@given(seeds, st.integers(2, 13), st.integers(2, 40))
+def test_the_envelope_operator_is_the_assembled_band_matrix(seed, height, width):
+    image, *pair = 20 * normal(np.random.default_rng(seed), 3, height, width)
+    matrix, _ = envelope_system(image, np.zeros(image.shape, bool), 11, 30, 0.8)
+    out = framed(np.zeros((2, height, width)))
+    add_roughness(bilateral_weights(image, 11, 30), width, 0.8, framed(np.array(pair)), out)
+    expected = np.array([matrix @ values.ravel() for values in pair]).reshape(2, height, width)
+    np.testing.assert_allclose(out, framed(expected), atol=0.3)

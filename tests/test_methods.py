@@ -123,7 +123,11 @@ def test_bm3d_is_level_with_the_package_and_hybrid_is_ahead(sigma):
 @pytest.mark.parametrize("sigma", [25, 50])
 @pytest.mark.parametrize(
     "change",
-    [{"first_step": 8}, {"second_step": 8}, {"first_group": 1}, {"second_group": 1}],
+    [
+        *({f"{stage}_step": 8} for stage in ("first", "second")),
+        *({name: 1} for name in ("first_group", "second_group", "first_bound", "second_bound")),
+        {"second_radius": 3},
+    ],
     ids=str,
 )
 def test_fewer_or_smaller_groups_change_bm3d_a_little(photo, sigma, change):

@@ -39,14 +39,14 @@ SHAPES = st.tuples(
 
 
 @pytest.mark.quick
-@given(SHAPES, st.sampled_from([ADD, RECTIFY, GATE]), st.booleans())
-def test_a_convolution_is_its_definition(shape, finish, threads):
+@given(SHAPES, st.sampled_from([ADD, RECTIFY, GATE]))
+def test_a_convolution_is_its_definition(shape, finish):
     random = np.random.default_rng(shape)
     images, out = random.standard_normal((2, *shape), np.float32)
     layer = random.standard_normal((1 + 9 * shape[3], shape[3]), np.float32) / 20
     plain = windows(images) @ layer
     expected = {ADD: out + plain, RECTIFY: plain.clip(0), GATE: plain * (out > 0)}[finish]
-    convolve(images, layer, out, finish, threads)
+    convolve(images, layer, out, finish)
     assert np.allclose(out, expected, atol=2e-4)
 
 

@@ -1,11 +1,13 @@
 """The fraction of a job that is done, and how the command shows it."""
 
 import fcntl
+import multiprocessing
 import os
 import pty
 import re
 import struct
 import termios
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr, suppress
 from contextvars import copy_context
@@ -25,7 +27,7 @@ from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import METHODS
 from msdl.denoisers.restraint import noise_in
 from msdl.runtime.progress import reporting_to, share, steps
-from msdl.runtime.threads import for_each, ordered_map
+from msdl.runtime.threads import for_each, ordered_map, together
 from tests.conftest import with_noise
 
 quick = pytest.mark.quick
@@ -134,6 +136,21 @@ def test_an_interrupted_map_drops_its_waiting_pieces(monkeypatch):
     closed.set()
     for_each(lambda _: None, range(2))  # these wait behind whatever was not dropped
     assert len(begun) <= 3
+
+
+@quick
+def test_a_piece_may_start_a_map_of_its_own(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    assert list(ordered_map(lambda n: sum(ordered_map(abs, range(n))), [3, 4, 5])) == [3, 6, 10]
+
+
+@quick
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_gets_threads_of_its_own(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    for_each(time.sleep, [0.01, 0.01])
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(together, [int, float]).get(30) == [0, 0]
 
 
 def assert_steady(fractions, largest_jump=0.15):

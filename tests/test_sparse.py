@@ -9,6 +9,7 @@ from msdl.runtime.errors import InputError
 from msdl.sparse import omp
 from msdl.sparse.cholesky import refit, whiteners
 from msdl.sparse.codes import Codes
+from msdl.sparse.pursuit import Pursuit
 from msdl.sparse.tree import Tree
 from msdl.sparse.tree_coder import TreeCoder
 
@@ -134,3 +135,47 @@ def test_the_coder_agrees_with_spams_on_the_papers_tree():
     ours = TreeCoder(atoms, tree).admm(signals, 1.5, 200)
     assert np.count_nonzero(ours) > 100
     np.testing.assert_allclose(ours[:, order], theirs.T, atol=5e-3)
+
+
+def slow_admm(signals, atoms, tree, weight, steps, likely):
+    """Boyd's scaled form. The first three steps keep to the subtrees in `likely`, if given."""
+    inverse = np.linalg.inv(atoms @ atoms.T + 1.5 * np.eye(len(atoms)))
+    z = u = np.zeros((len(signals), len(atoms)))
+    for step in range(steps):
+        a = (signals @ atoms.T + 1.5 * (z - u)) @ inverse
+        t = z + (1.8 if step else 1) * (a - z) + u
+        z = tree.prox(t, weight / 1.5) * (likely if step < 3 else 1)
+        u = t - z
+    return z
+
+
+@given(trees, st.integers(1, 130), st.integers(1, 70), st.sampled_from([0, 2, 6]))
+def test_admm_takes_the_textbook_steps_rounded_or_exact(tree, count, length, exact):
+    signals, atoms = problem(count, length, tree.size)
+    ours = TreeCoder(atoms, tree).admm(signals, 0.3, 6, exact=exact)
+    expected = slow_admm(signals, atoms, tree, 0.3, 6, 1)
+    np.testing.assert_allclose(ours, expected, atol=1e-4 if exact == 6 else 1e-2)
+
+
+@pytest.mark.parametrize("steps", [2, 3, 4])
+def test_early_steps_keep_to_the_working_set(steps):
+    tree, (signals, atoms) = Tree.balanced((9, 2), (2, 1), 0.25), problem(130, 20, 36)
+    likely = np.tile(np.random.default_rng(0).integers(2, size=(130, 9)), 4).astype(np.float32)
+    ours = TreeCoder(atoms, tree).admm(signals, 0.5, steps, likely=likely)
+    assert ours[likely == 0].any() == (steps == 4)
+    np.testing.assert_allclose(ours, slow_admm(signals, atoms, tree, 0.5, steps, likely), atol=2e-3)
+
+
+@given(trees, st.floats(0.3, 2))
+def test_working_sets_that_start_empty_still_lead_to_the_minimum(tree, weight):
+    signals, atoms = problem(70, 12, tree.size)
+    coder, nothing = TreeCoder(atoms, tree), np.zeros((70, tree.size), np.float32)
+    least = coder.objective(signals, coder.admm(signals, weight, 300, exact=300), weight)
+    ours = coder.admm(signals, weight, 300, likely=nothing)
+    assert coder.objective(signals, ours, weight) == pytest.approx(least, rel=1e-3)
+
+
+def test_a_favoured_atom_wins_if_its_scaled_correlation_does():
+    atoms, signals = np.eye(3, dtype=np.float32), np.float32([[2, 1, 0], [3, 1, 0]])
+    codes = Pursuit(atoms, favoured=[1], favour=2.5).code(signals, 1)
+    assert (codes.atoms.tolist(), codes.values.tolist()) == ([1, 0], [1, 3])
