@@ -7,7 +7,7 @@ relearn: [hierarchical]
 settings:
   hierarchical: {generic_patches: 20000, rounds: 2}
   multiscale-ksvd: {iterations: 2, patches: 4000}
-  octobos: {iterations: 8, patches: 2000}
+  octobos: {iterations: 8}
   remd: {sifts: 3, patches: 2000}
 
 shen:
