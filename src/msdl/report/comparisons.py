@@ -82,6 +82,7 @@ def quality_against_time(cells: pd.DataFrame, sigma: float) -> Figure:
     )
     figure = new_figure("Beyond the papers: quality against time", caption, (7.5, 5))
     axes = figure.subplots()
+    costs = np.log(means["seconds"] / means["pixels"])
     for method, row in means.iterrows():
         point = (row["seconds"] / row["pixels"] * 512**2, row["psnr"])
         axes.scatter(
@@ -90,7 +91,10 @@ def quality_against_time(cells: pd.DataFrame, sigma: float) -> Figure:
             marker="D" if method == "hybrid" else "o",
         )
         title = METHODS[str(method)].title
-        axes.annotate(title, point, xytext=(0, 6), textcoords="offset points", ha="center")
+        beside = (costs - costs[method]).abs() < 0.3
+        covered = (means["psnr"][beside] - row["psnr"]).between(0, 0.15, "right").any()
+        offset = 0, -14 if covered else 6
+        axes.annotate(title, point, xytext=offset, textcoords="offset points", ha="center")
     axes.set(xlabel="CPU seconds for 512x512 pixels", ylabel="PSNR (dB)")
     axes.margins(0.15)
     plain_log_axis(axes)
