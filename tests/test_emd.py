@@ -150,10 +150,3 @@ def test_the_cap_on_sifts_is_reported(photo):
 def test_a_wider_window_gives_a_coarser_first_imf(photo):
     narrow, wide = (msdl.decompose(photo, window=window, imfs=1)[0] for window in (3, 11))
     assert np.diff(wide > 0).mean() < 0.8 * np.diff(narrow > 0).mean()
-
-
-def test_slack_errs_by_far_less_than_the_imf_conditions_allow():
-    image = with_noise(data.camera()[100:228, 200:328], 20)
-    solver = emd(20)
-    tight, loose = (solver.envelopes(image, 15, slack=share * image.std()) for share in (0, 0.1))
-    assert 0 < np.sqrt(np.mean((loose - tight) ** 2)) < 0.02 * image.std()

@@ -18,8 +18,8 @@ from msdl.runtime.threads import for_each, ordered_map
 # Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
 TETHER = 1e-6
 # The residual is no guide to the error here. The RMS step is, in grey levels, once multiplied by
-# the steps so far: the slower the convergence, the more error a small step leaves. The RMS error
-# is then about a fifth of this bound.
+# the steps so far: the slower the convergence, the more error a small step leaves. Sifting magnifies
+# errors: a looser bound moves the coarse modes visibly, or keeps them from ever becoming IMFs.
 _SETTLED = 0.5
 _MAX_STEPS = 500
 _TINY = 1e-20  # in place of zero, so that a solved system takes steps of zero
@@ -45,17 +45,9 @@ class EnvelopeSolver:
         self.weights: Floats | None = None
 
     def solve(
-        self,
-        image: Floats,
-        marks: Array,
-        tonal: float | Floats,
-        guess: Floats | None = None,
-        slack: float = 0,
+        self, image: Floats, marks: Array, tonal: float | Floats, guess: Floats | None = None
     ) -> Floats:
-        """The two envelopes that pass near the pixels in the two masks.
-
-        A `guess` saves steps. So does `slack`, a looser bound for the solver to stop at.
-        """
+        """The two envelopes that pass near the pixels in the two masks. A `guess` saves steps."""
         level, (height, width) = image.mean(), image.shape
         pins = framed(marks + np.float32(TETHER))
         with share(0.1):
@@ -80,7 +72,7 @@ class EnvelopeSolver:
 
         with share(0.15):
             descents = list(ordered_map(begin, range(2)))
-        bound = max(_SETTLED, slack) * np.sqrt(image.size)
+        bound = _SETTLED * np.sqrt(image.size)
         for step in range(1, _MAX_STEPS):
             with share(0.05):  # how many steps are left is unknown
                 add_roughness(weights, width, self.smoothness, direction, pushed)

@@ -73,14 +73,12 @@ class RobustEmd:
         swing = ndimage.uniform_filter(closed - opened, side)
         return floats(np.maximum(_SWING_SHARE * swing, least))
 
-    def envelopes(
-        self, image: Floats, window: int, guess: Floats | None = None, slack: float = 0
-    ) -> Floats:
+    def envelopes(self, image: Floats, window: int, guess: Floats | None = None) -> Floats:
         """The upper and the lower (steps 2 to 4)."""
         with share(0.05):
             tonal = self.tonal_width(image, window)
         marks = extrema(image, window)
-        pair = self._solver.solve(image, marks, tonal, guess, slack)
+        pair = self._solver.solve(image, marks, tonal, guess)
         self.on_solve()
         return pair
 
@@ -89,9 +87,7 @@ class RobustEmd:
         guess = None
         for done in range(self.sifts):
             with share(0.3):  # how many sifts are left is unknown
-                # An error this small beside the IMF conditions goes with the next mean envelope.
-                slack = self.tolerance * float(candidate.std())
-                pair = self.envelopes(candidate, window, guess, slack)
+                pair = self.envelopes(candidate, window, guess)
             mean = pair.mean(axis=0)
             if max(imf_defects(candidate, mean, window)) < self.tolerance:
                 return candidate, done
