@@ -18,8 +18,8 @@ from msdl.runtime.threads import for_each, ordered_map
 # Eq. 4 is nearly singular where a cluster of pixels holds no extremum; this ties it to the image.
 TETHER = 1e-6
 # The residual is no guide to the error here. The RMS step is, in grey levels, once multiplied by
-# the steps so far: the slower the convergence, the more error a small step leaves. Sifting magnifies
-# errors: a looser bound moves the coarse modes visibly, or keeps them from ever becoming IMFs.
+# the steps so far: the slower the convergence, the more error a small step leaves. Sifting
+# magnifies errors: a looser bound moves the coarse modes, or keeps them from ever becoming IMFs.
 _SETTLED = 0.5
 _MAX_STEPS = 500
 _TINY = 1e-20  # in place of zero, so that a solved system takes steps of zero
