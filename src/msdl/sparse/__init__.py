@@ -10,14 +10,19 @@ if TYPE_CHECKING:
     from msdl.sparse.tree_solution import tree_code
 
 __all__ = ["Tree", "learn_dictionary", "omp", "tree_code"]
-_HOMES = "sparse.tree", "dictionaries.learning", "sparse.pursuit", "sparse.tree_solution"
+_HOMES = {
+    "Tree": "msdl.sparse.tree",
+    "learn_dictionary": "msdl.dictionaries.learning",
+    "omp": "msdl.sparse.pursuit",
+    "tree_code": "msdl.sparse.tree_solution",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Load on first use: learning is built on this package, and a method needs one coder."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'msdl.sparse' has no attribute '{name}'")
-    return getattr(import_module(f"msdl.{_HOMES[__all__.index(name)]}"), name)
+    return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
