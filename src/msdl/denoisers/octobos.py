@@ -6,7 +6,7 @@ import numpy as np
 
 from msdl.denoisers.automatic import auto
 from msdl.denoisers.settings import OctobosFitting, OctobosLearning
-from msdl.dictionaries.clusters import kmeans
+from msdl.dictionaries.clusters import kmeans, nearest_centres
 from msdl.dictionaries.dct import orthonormal_dct
 from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.transforms import SIZE, START_SPARSITY, Union, refit_transform
@@ -72,13 +72,13 @@ def _fit(
 def learn(examples: Examples, settings: OctobosLearning, start: None = None) -> Arrays:
     random, sigma = np.random.default_rng(settings.learning_seed), examples.sigma
     patches = sample(examples.images, SIZE, settings.patches, random)
-    centres, labels = kmeans(patches, settings.transforms, 20, random)
+    with share(0.02):
+        centres = kmeans(patches, settings.transforms, 19, random)
+    labels = nearest_centres(patches, centres)
     transforms = np.repeat(orthonormal_dct(SIZE)[None], len(centres), axis=0)
     rounds = auto(settings, "iterations", 7 if sigma > 50 else 25)
     bound = _bounds(sigma, settings.gain)[0]
-    model = _fit(
-        transforms, patches, labels.astype(np.int64), sigma, bound, rounds, settings.momentum
-    )
+    model = _fit(transforms, patches, labels, sigma, bound, rounds, settings.momentum)
     return model | {"adaptive": np.array(sigma > 0)}
 
 

@@ -1,20 +1,19 @@
 """The likelihoods of patches under a Gaussian mixture, sparing components that cannot matter.
 
-A component's x'Px is at least |x|^2 over its largest variance. That bounds its likelihood from
-the patch's energy alone, which rules out busy components for flat patches, and the reverse.
+A component's x'Px is |Wx|^2 for a triangular W, and is summed from W's shortest rows on. It is
+given up once that sum is too large, and not begun if |x|^2 over the largest variance is.
 """
 
 import numpy as np
 
 from msdl.patches.extraction import energies
-from msdl.runtime.aligned import aligned_zeros
+from msdl.runtime.aligned import aligned_zeros, round_up
 from msdl.runtime.arrays import Array, Floats, Ints, floats
-from msdl.runtime.compiled import kernel
-from msdl.runtime.simd import LANES, bits, load, maximum, outer, splat, store
+from msdl.runtime.compiled import inlined, kernel
+from msdl.runtime.products import ROWS, STRIP, part_products
+from msdl.runtime.rounded import round_run, rounded_columns
+from msdl.runtime.simd import WIDE, Vector, as_floats, bits, load, maximum, splat, store
 
-# A tile of components by patches fills half the registers.
-_COMPONENTS, _PATCHES = LANES // 2, 2 * LANES
-_TILE = _COMPONENTS * _PATCHES
 _RULED_OUT = -1e38
 
 
@@ -22,23 +21,24 @@ class Mixture:
     """The mixture as seen through white noise of the given variance."""
 
     def __init__(self, shares: Array, covariances: Array, variance: float) -> None:
-        length = covariances.shape[1]
-        noisy = covariances + variance * np.eye(length)
-        self.precisions = np.linalg.inv(noisy)
-        offsets = np.log(shares) - np.linalg.slogdet(noisy)[1] / 2
+        count, length, _ = covariances.shape
+        self.precisions = np.linalg.inv(covariances + variance * np.eye(length))
+        whitening = np.linalg.cholesky(self.precisions[:, ::-1, ::-1], upper=True)[:, ::-1, ::-1]
+        self.offsets = floats(np.log(shares) + np.log(np.linalg.diagonal(whitening)).sum(axis=1))
         # The 4-norm of the eigenvalues is a little above the largest, and far cheaper.
-        widest = np.linalg.norm(covariances @ covariances, axis=(1, 2)) ** 0.5 + variance
-        self.order = np.pad(np.argsort(-offsets), (0, -len(shares) % _COMPONENTS), "edge")
-        self.offsets, self.slopes = floats(offsets[self.order]), floats(0.5 / widest[self.order])
-        rows, columns = np.triu_indices(length)
-        quadratic = floats(self.precisions[:, rows, columns] * np.where(rows == columns, -0.5, -1))
-        self.quadratic = floats(quadratic[self.order].reshape(-1, _COMPONENTS, len(rows)).mT)
+        squares = floats(covariances) @ floats(covariances)
+        widest = np.sqrt(np.sqrt(energies(squares.reshape(count, -1).astype(float)))) + variance
+        self.slopes = floats(0.5 / widest)
+        rows = np.pad(floats(whitening), ((0, 0), (-length % ROWS, 0), (0, 0)))
+        shorts, units = rounded_columns(rows.reshape(-1, length).T)
+        self.words, self.units = shorts.view(np.int32).reshape(count, -1), units.reshape(count, -1)
 
     def log_likelihoods(self, patches: Floats, margin: float = 1e30) -> Floats:
         """A row a patch. What is over `margin` below its best may be given as hugely negative."""
-        scores = np.full((len(patches), len(self.precisions)), _RULED_OUT, np.float32)
-        energy, terms = energies(patches), (self.order, self.offsets, self.slopes, self.quadratic)
-        _score(patches, energy, np.argsort(energy), *terms, np.float32(margin), scores)
+        scores = np.full((len(patches), len(self.offsets)), _RULED_OUT, np.float32)
+        energy, order = energies(patches), np.argsort(-self.offsets)
+        terms = self.offsets, self.slopes, self.words, self.units
+        _score(patches, energy, np.argsort(energy), order, *terms, np.float32(margin), scores)
         return scores
 
 
@@ -50,37 +50,54 @@ def _score(
     order: Ints,
     offsets: Floats,
     slopes: Floats,
-    quadratic: Floats,
+    words: Array,
+    units: Floats,
     margin: np.float32,
     scores: Floats,
 ) -> None:
     """Patches of like energy share a tile, a patch a lane, so that they rule out the same."""
     count, length = patches.shape
-    pixels, found = aligned_zeros(length + 1, _PATCHES), aligned_zeros(_COMPONENTS, _PATCHES)
-    for start in range(0, count, _PATCHES):
-        members = by_energy[start : start + _PATCHES]
-        for lane in range(_PATCHES):
+    shorts = np.zeros(round_up(length, WIDE), np.int16)
+    pairs, lanes = shorts.view(np.float32), aligned_zeros(3, STRIP)
+    tile = aligned_zeros(len(pairs), STRIP).reshape(1, -1, STRIP)
+    for start in range(0, count, STRIP):
+        members = by_energy[start : start + STRIP]
+        for lane in range(STRIP):
             n = members[min(lane, len(members) - 1)]
-            for i in range(length):
-                pixels[i, lane] = patches[n, i]
-            pixels[length, lane] = energy[n]
-        power, best = load(pixels, (length, 0), _PATCHES), splat(_RULED_OUT, _PATCHES)
-        for group in range(len(quadratic)):
-            first, ceiling = group * _COMPONENTS, splat(_RULED_OUT, _PATCHES)
-            for k in range(first, first + _COMPONENTS):
-                ceiling = maximum(ceiling, offsets[k] - power * slopes[k])
-            if not bits(ceiling + margin >= best):
+            lanes[0, lane], lanes[1, lane] = energy[n], round_run(patches[n], length, shorts) ** 2
+            for i, pair in enumerate(pairs):
+                tile[0, i, lane] = pair
+        power, scale = load(lanes, (0, 0), STRIP), load(lanes, (1, 0), STRIP) * 0.5
+        best = splat(_RULED_OUT, STRIP)
+        for k in order:
+            if not bits(offsets[k] - power * slopes[k] + margin >= best):
                 continue
-            sums, pair = splat(0, _TILE), 0
-            for i in range(length):
-                row = splat(0, _TILE)
-                for j in range(i, length):
-                    weights = load(quadratic, (group, pair, 0), _COMPONENTS)
-                    row += outer(weights, load(pixels, (j, 0), _PATCHES))
-                    pair += 1
-                sums += row * outer(splat(1, _COMPONENTS), load(pixels, (i, 0), _PATCHES))
-            store(found, (0, 0), sums)
-            for k in range(_COMPONENTS):
-                best = maximum(best, load(found, (k, 0), _PATCHES) + offsets[first + k])
+            score = _likelihood(words[k], units[k], offsets[k], tile, scale, length, best - margin)
+            if bits(score + margin >= best):
+                best = maximum(best, score)
+                store(lanes, (2, 0), score)
                 for lane, n in enumerate(members):
-                    scores[n, order[first + k]] = found[k, lane] + offsets[first + k]
+                    scores[n, k] = lanes[2, lane]
+
+
+@inlined
+def _likelihood(
+    words: Array,
+    units: Floats,
+    offset: float,
+    tile: Floats,
+    scale: Vector,
+    length: int,
+    least: Vector,
+) -> Vector:
+    """Of a tile under one component, unless all its lanes fall below `least` on the way."""
+    score, pairs = splat(offset, STRIP), tile.shape[1]
+    for row in range(0, len(units), ROWS):
+        used, squares = range((row + ROWS + length - len(units) + 1) // 2), splat(0, STRIP)
+        for i, sums in enumerate(part_products(words, row * pairs, tile, 0, used)):
+            whitened = as_floats(sums) * units[np.uint64(row + i)]
+            squares += whitened * whitened
+        score -= squares * scale
+        if not bits(score >= least):
+            return splat(2 * _RULED_OUT, STRIP)
+    return score
