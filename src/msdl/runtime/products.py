@@ -4,7 +4,7 @@ import numpy as np
 
 from msdl.runtime.arrays import Array, Floats
 from msdl.runtime.compiled import inlined
-from msdl.runtime.simd import LANES, Vector, load, multiply_add, splat
+from msdl.runtime.simd import LANES, Vector, load, multiply_add, splat, store
 
 ROWS = 6
 STRIP = 2 * LANES  # columns; their sums take twelve registers
@@ -31,3 +31,14 @@ def part_products(
         e = multiply_add(e, line, rows[np.uint64(start + 4 * length + k)])
         f = multiply_add(f, line, rows[np.uint64(start + 5 * length + k)])
     return a, b, c, d, e, f
+
+
+@inlined
+def add_exact_product(out: Floats, rows: Floats, count: int, strips: Floats) -> None:
+    """Both arrays must have room for whole strips, and for `count` rounded up to ROWS."""
+    for strip in range(len(strips)):
+        for first in range(0, count, ROWS):
+            products = strip_products(rows, first * strips.shape[1], strips, strip)
+            for k, sums in enumerate(products):
+                at = first + k, strip * STRIP
+                store(out, at, load(out, at, STRIP) + sums)

@@ -25,6 +25,8 @@ from msdl.runtime.simd import (
 _NORM = 32_000
 _BATCH = 10 * ROWS
 
+Workspace = tuple[Array, Array, Floats]
+
 
 def rounded_columns(matrix: Floats) -> tuple[Array, Floats]:
     """Each column as a row of int16, and its unit."""
@@ -53,7 +55,7 @@ class Rounded(NamedTuple):
 
 
 @kernel
-def workspace(count: int, strips: Floats) -> tuple[Array, Array, Floats]:
+def workspace(count: int, strips: Floats) -> Workspace:
     """Room to round `count` rows: as int16, the same memory as int32, and their units."""
     words = np.zeros(round_up(count, ROWS) * strips.shape[1], np.int32)
     return words.view(np.int16), words, np.zeros(count, np.float32)
@@ -73,19 +75,24 @@ def round_run(values: Floats, length: int, shorts: Array) -> np.float32:
 
 
 @inlined
+def round_rows(rows: Floats, count: int, pairs: int, room: Workspace) -> None:
+    for n in range(count):
+        room[2][n] = round_run(rows[n], rows.shape[1], room[0][2 * pairs * n :])
+
+
+@inlined
 def add_product(
     out: Floats,
     rows: Floats,
     count: int,
     matrix: tuple[Floats, Floats, Ints],
-    room: tuple[Array, Array, Floats],
+    room: Workspace,
     onto: bool,
 ) -> None:
     """Add the product of the first `count` rows `onto` what is in `out`, or overwrite that."""
-    (strips, column_units, terms), (shorts, words, row_units) = matrix, room
-    length, pairs = rows.shape[1], strips.shape[1]
-    for n in range(count):
-        row_units[n] = round_run(rows[n], length, shorts[2 * pairs * n :])
+    (strips, column_units, terms), (_, words, row_units) = matrix, room
+    pairs = strips.shape[1]
+    round_rows(rows, count, pairs, room)
     for strip in range(len(strips)):
         at, used = strip * STRIP, range(terms[strip, 0], terms[strip, 1])
         rest = len(column_units) - at

@@ -86,9 +86,9 @@ def _first_lanes(context: Any, builder: Any, signature: Any, args: Any, width: i
 
 
 def _lanes_in(array: Any, width: Any) -> _Lanes | None:
-    usable = array.dtype == types.float32 and array.layout == "C"
-    if usable and isinstance(width, types.IntegerLiteral):
-        return _Lanes(width.literal_value)
+    element = {types.float32: _FLOAT, types.int32: _INT}.get(array.dtype)
+    if element and array.layout == "C" and isinstance(width, types.IntegerLiteral):
+        return _Lanes(width.literal_value, element)
     return None
 
 
@@ -241,10 +241,10 @@ def slid(_: Any, window: Any, entering: Any) -> Any:
 def multiply_add(_: Any, sums: Any, line: Any, factor: Any) -> Any:
     """Return `sums + line * factor`.
 
-    An int32 factor is a pair of int16, and so is each lane of `line`. Both products then go into
-    a lane of `sums`, which holds an int32 until `as_floats`. x86 does that at twice the rate.
+    An int32 factor, or lane of one, is a pair of int16, as is each lane of `line`. Both products
+    then go into a lane of `sums`, an int32 until `as_floats`. x86 does that at twice the rate.
     """
-    width = sums.width
+    width, lanes = sums.width, _Lanes(sums.width, _INT)
 
     def in_floats(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         spread = _spread(builder, args[2], width)
@@ -252,13 +252,42 @@ def multiply_add(_: Any, sums: Any, line: Any, factor: Any) -> Any:
 
     def in_pairs(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         shorts, words = ir.VectorType(_SHORT, 2 * width), ir.VectorType(_INT, 2 * width)
-        operands = args[1], _spread(builder, args[2], width)
+        operands = args[1], args[2] if factor == lanes else _spread(builder, args[2], width)
         both = builder.mul(*(builder.sext(builder.bitcast(v, shorts), words) for v in operands))
         halves = (_shuffle(builder, both, both, [*range(i, 2 * width, 2)]) for i in (0, 1))
         added = builder.add(*halves)
         return builder.bitcast(builder.add(builder.bitcast(args[0], added.type), added), sums.llvm)
 
-    return sums(sums, line, factor), {types.float32: in_floats, types.int32: in_pairs}[factor]
+    builders = {types.float32: in_floats, types.int32: in_pairs, lanes: in_pairs}
+    return sums(sums, line, factor), builders[factor]
+
+
+@_intrinsic
+def four_totals(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """The totals of four results of `multiply_add`, as four lanes of int32."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def fold(left: Any, right: Any, low: list[int], gap: int) -> Any:
+            halves = (_shuffle(builder, left, right, [i + k for i in low]) for k in (0, gap))
+            return builder.add(*halves)
+
+        width = a.width
+        whole = [builder.bitcast(vector, ir.VectorType(_INT, width)) for vector in args]
+        lower = [i + j for i in range(0, width, 4) for j in (0, width, 1, width + 1)]
+        both = [fold(whole[i], whole[i + 1], lower, 2) for i in (0, 2)]
+        lower = [i + j for i in range(0, width, 4) for j in (0, 1, width, width + 1)]
+        sums = fold(both[0], both[1], lower, 2)
+        while (width := width // 2) >= 4:
+            sums = fold(sums, sums, list(range(width)), width)
+        return builder.bitcast(sums, _Lanes(4).llvm)
+
+    return _Lanes(4)(a, b, c, d), build
+
+
+@_intrinsic
+def lane(_: Any, vector: Any, index: Any) -> Any:
+    signature = types.float32(vector, types.int64)
+    return signature, lambda c, builder, s, args: builder.extract_element(*args)
 
 
 @_intrinsic

@@ -14,12 +14,12 @@ from msdl.sparse.codes import list_nonzeros
 Lists = tuple[Ints, Array, Floats, Array, Array, Floats]
 
 
-def for_lists(atoms: Floats) -> tuple[Floats, Floats, Floats]:
-    """Strips of int16, in the order that `zipped` undoes; their units; and strips of float32."""
+def for_lists(atoms: Floats) -> tuple[Floats, Floats]:
+    """Strips of int16, in the order that `zipped` undoes, and their units."""
     shorts, units = rounded_columns(atoms)
     rows = shorts.T.reshape(shorts.shape[1], -1, 2, STRIP // 4, 4).swapaxes(2, 3)
     words = rows.reshape(len(rows), -1).copy().view(np.float32)
-    return in_strips(words, STRIP), units, in_strips(atoms, WIDE)
+    return in_strips(words, STRIP), units
 
 
 @kernel
@@ -41,11 +41,11 @@ def list_row(lists: Lists, codes: Floats, n: int) -> None:
 
 @inlined
 def listed_product(
-    lists: Lists, n: int, matrix: tuple[Floats, Floats, Floats], i: int, exact: bool
+    lists: Lists, n: int, matrix: tuple[Floats, Floats], floating: Floats, i: int, exact: bool
 ) -> Vector:
-    """WIDE columns from `i` of row `n`'s product with a matrix from `for_lists`."""
+    """WIDE columns from `i` of row `n`'s product with a matrix from `for_lists`, or its strips."""
     (starts, atoms, values, _, pairs, units), strip = lists, i // WIDE
-    (rounded, column_units, floating), sums = matrix, splat(0, WIDE)
+    (rounded, column_units), sums = matrix, splat(0, WIDE)
     if exact:
         for k in range(np.uint64(starts[n]), np.uint64(starts[n + 1])):
             sums += load(floating, (strip, atoms[k], 0), WIDE) * values[k]

@@ -4,14 +4,28 @@ Atoms go in blocks of four, subtree by subtree. A block has one bit for each sig
 and is multiplied with those signals together, so that it is read once a batch.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from msdl.runtime.aligned import padded
 from msdl.runtime.arrays import Floats, Ints
 from msdl.runtime.compiled import inlined
-from msdl.runtime.simd import LANES, WIDE, Vector, bits, load, load_part, lowest_bit, splat, total
+from msdl.runtime.rounded import Workspace, round_rows, rounded_columns
+from msdl.runtime.simd import (
+    LANES,
+    WIDE,
+    Vector,
+    as_floats,
+    bits,
+    four_totals,
+    lane,
+    load,
+    load_part,
+    lowest_bit,
+    multiply_add,
+    splat,
+)
 from msdl.sparse.tree import Tree
 
 MOST_SIGNALS = 63
@@ -19,7 +33,8 @@ _BLOCK = 4
 
 
 class Blocks(NamedTuple):
-    rows: Floats  # the atoms in order, filled up to whole blocks with zeros
+    rows: Floats  # the atoms in order, as pairs of int16, filled up to whole blocks with zeros
+    units: Floats  # for each row
     atom_at: Ints  # for each row
     block_of: Ints  # for each atom
 
@@ -27,8 +42,9 @@ class Blocks(NamedTuple):
     def of(cls, atoms: Floats, tree: Tree) -> Blocks:
         order = np.arange(tree.size).reshape(-1, tree.width).T.ravel()
         filling = 0, -len(order) % _BLOCK
-        rows = padded(np.pad(atoms[order], (filling, (0, 0))), WIDE)
-        return cls(rows, np.pad(order, filling), np.argsort(order) // _BLOCK)
+        shorts, units = rounded_columns(np.pad(atoms[order], (filling, (0, 0))).T)
+        rows = padded(shorts.view(np.float32), LANES)
+        return cls(rows, units, np.pad(order, filling), np.argsort(order) // _BLOCK)
 
 
 @inlined
@@ -42,9 +58,13 @@ def want_nonzeros(wanted: Ints, block_of: Ints, values: Floats, row: int, signal
 
 
 @inlined
-def add_wanted(out: Floats, signals: Floats, rows: Floats, atom_at: Ints, wanted: Ints) -> None:
-    """Three signals at a time. Row MOST_SIGNALS of both arrays stands in for a missing one."""
-    spare = np.int64(-1) << MOST_SIGNALS
+def add_wanted(
+    out: Floats, signals: Floats, count: int, blocks: Any, room: Workspace, wanted: Ints
+) -> None:
+    """Three signals at a time. Row MOST_SIGNALS of `out` and `room` stands in for a missing one."""
+    (rows, atom_units, atom_at, _), (_, words, units) = blocks, room
+    spare, pairs = np.int64(-1) << MOST_SIGNALS, rows.shape[1]
+    round_rows(signals, count, pairs, room)
     for block in range(len(rows) // _BLOCK):
         waiting, first = wanted[block], block * _BLOCK
         while waiting:
@@ -56,29 +76,27 @@ def add_wanted(out: Floats, signals: Floats, rows: Floats, atom_at: Ints, wanted
             waiting &= waiting - 1
             zero = splat(0, LANES)
             a = b = c = d = zero, zero, zero
-            for i in range(0, rows.shape[1], LANES):
+            for i in range(0, pairs, LANES):
                 three = (
-                    load(signals, (p, i), LANES),
-                    load(signals, (q, i), LANES),
-                    load(signals, (r, i), LANES),
+                    load(words, p * pairs + i, LANES),
+                    load(words, q * pairs + i, LANES),
+                    load(words, r * pairs + i, LANES),
                 )
                 a = _grown(a, three, load(rows, (first, i), LANES))
                 b = _grown(b, three, load(rows, (first + 1, i), LANES))
                 c = _grown(c, three, load(rows, (first + 2, i), LANES))
                 d = _grown(d, three, load(rows, (first + 3, i), LANES))
-            _add_totals(out, (p, q, r), atom_at[first], a)
-            _add_totals(out, (p, q, r), atom_at[first + 1], b)
-            _add_totals(out, (p, q, r), atom_at[first + 2], c)
-            _add_totals(out, (p, q, r), atom_at[first + 3], d)
+            for k, signal in enumerate((np.uint64(p), np.uint64(q), np.uint64(r))):
+                scales = load(atom_units, first, _BLOCK) * units[signal]
+                products = as_floats(four_totals(a[k], b[k], c[k], d[k])) * scales
+                for j in range(_BLOCK):
+                    out[signal, np.uint64(atom_at[first + j])] += lane(products, j)
 
 
 @inlined
 def _grown(sums: Vector, three: Vector, atom: Vector) -> tuple[Vector, Vector, Vector]:
-    return sums[0] + three[0] * atom, sums[1] + three[1] * atom, sums[2] + three[2] * atom
-
-
-@inlined
-def _add_totals(out: Floats, signals: tuple[int, int, int], atom: int, sums: Vector) -> None:
-    out[np.uint64(signals[0]), np.uint64(atom)] += total(sums[0])
-    out[np.uint64(signals[1]), np.uint64(atom)] += total(sums[1])
-    out[np.uint64(signals[2]), np.uint64(atom)] += total(sums[2])
+    return (
+        multiply_add(sums[0], atom, three[0]),
+        multiply_add(sums[1], atom, three[1]),
+        multiply_add(sums[2], atom, three[2]),
+    )
