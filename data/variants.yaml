@@ -84,7 +84,7 @@
   kind: departure
   topic: Solver of Eq. 4 in denoising
   paper: Accelerated proximal gradient.
-  ours: Eight steps of ADMM on the same problem.
+  ours: Seven or eight steps of ADMM on the same problem.
   why: It is several times faster.
   settings: {denoise.solver: fista}
 - name: no-refit
@@ -361,6 +361,12 @@
   kind: shortcut
   topic: Shen's method adapts on 64,000 patches, a quarter of a 512x512 image's
   settings: {rounds: 32, patches: 8000}
+- name: multiscale-ksvd-as-specified
+  variant: as-specified
+  method: multiscale-ksvd
+  kind: shortcut
+  topic: Multiscale K-SVD adapts in fewer rounds, with momentum
+  settings: {iterations: 20, momentum: 0}
 - name: epll-as-specified
   variant: as-specified
   method: epll

@@ -1,6 +1,7 @@
 """Shen et al.: a multiscale dictionary with tree-structured sparsity."""
 
 import math
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -29,6 +30,7 @@ from msdl.sparse.codes import Codes
 from msdl.sparse.tree import Tree
 from msdl.sparse.tree_coder import TreeCoder
 
+_DRAWN = 20  # mini-batches at a time
 _KEPT = 0.4  # share of the old statistics at each round of adaptation
 _LEARNING_FLOOR = 0.5  # lower than in denoising, so that noise teaches the atoms less
 _STRONG = 2  # times lambda: subtrees that correlate less hardly matter to ADMM's first steps
@@ -43,6 +45,8 @@ _BY_SIGMA = {
     "coding_lambda": (4.2, 3.85, 3.85),
     "restored_share": (0.8, 0.6, 0.2),
     "penalty": (1.1, 1.5, 2.1),
+    "adapt_steps": (5, 5, 6),
+    "steps": (7, 7, 8),
     "prior_floor": (4, 4, 2),
     "sparsity_power": (0.5, 0.5, 0.75),
 }
@@ -79,10 +83,10 @@ def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None 
     if settings.flips:
         images = [view for image in images for view in dihedral(image)]
     solver_steps = 8 if settings.solver == "admm" else 50
+    supply = _batches(images, layout.size, random)
 
     def measure(weight: float) -> Floats:
-        patches = sample(images, layout.size, BATCH, random)
-        return _measure(model, patches, 0, weight, solver_steps, settings)
+        return _measure(model, next(supply), 0, weight, solver_steps, settings)
 
     batches = math.ceil(settings.generic_patches / BATCH)
     update = partial(update_atoms, atoms, layout, joint=settings.update == "joint")
@@ -92,13 +96,21 @@ def pretrain(examples: Examples, settings: HierarchicalPretraining, start: None 
     return model | {"atoms": unit_rows(atoms)}
 
 
+def _batches(images: Sequence[Floats], size: int, random: np.random.Generator) -> Iterator[Floats]:
+    """A draw visits thousands of images, so it serves several mini-batches."""
+    while True:
+        patches = sample(images, size, _DRAWN * BATCH, random)
+        yield from np.array_split(patches, max(len(patches) // BATCH, 1))
+
+
 def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -> Arrays:
     """Continue online learning on the noisy image, with a pull towards the starting atoms."""
     random, layout = np.random.default_rng(settings.learning_seed), layout_of(start)
     model, sigma = dict(start), examples.sigma
     usual = _at(sigma, "adapt_lambda" if settings.debias else "biased_adapt_lambda")
     weight = sigma * auto(settings, "adapt_lambda", usual)
-    solver_steps = auto(settings, "adapt_steps", 6 if settings.solver == "admm" else 40)
+    usual_steps = round(_at(sigma, "adapt_steps")) if settings.solver == "admm" else 40
+    solver_steps = auto(settings, "adapt_steps", usual_steps)
     population = sum(patch_count(image.shape, layout.size) for image in examples.images)
     identity = np.eye(len(start["atoms"]), dtype=np.float32)
     pull = auto(settings, "pull", math.exp(_at(sigma, "log_pull")))
@@ -119,7 +131,7 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
 def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model: Arrays) -> Floats:
     coder, size = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model).size
     weight = sigma * auto(settings, "coding_lambda", _at(sigma, "coding_lambda"))
-    steps = auto(settings, "steps", 8 if settings.solver == "admm" else 60)
+    steps = auto(settings, "steps", round(_at(sigma, "steps")) if settings.solver == "admm" else 60)
     penalty, floor, power = (
         _at(sigma, name) for name in ("penalty", "prior_floor", "sparsity_power")
     )

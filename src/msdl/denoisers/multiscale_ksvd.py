@@ -9,6 +9,7 @@ import math
 import numpy as np
 from scipy.special import chdtri
 
+from msdl.denoisers.automatic import auto
 from msdl.denoisers.settings import (
     MultiscaleAdaptation,
     MultiscaleCoding,
@@ -19,7 +20,7 @@ from msdl.dictionaries.dct import overcomplete_dct
 from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.ksvd import replace_idle, update_atoms
 from msdl.patches.aggregation import filter_patches
-from msdl.patches.extraction import dihedral, energies, sample
+from msdl.patches.extraction import dihedral, energies, sample, unit_rows
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats, floats
 from msdl.runtime.progress import share, steps
@@ -31,6 +32,8 @@ from msdl.sparse.pursuit import Pursuit
 SIDES = {10: (7.5, 5), 12: (12.5, 8), 16: (37.5, 12), 20: (math.inf, 18)}
 _CONSTANT_PREFERENCE = 2.5
 _MAX_ATOMS = 96
+_SAME_ATOM = 0.8  # least correlation
+_PLAIN_ROUNDS = 3  # the last ones have no momentum, so that the atoms settle
 _POOLED = {10: 4, 12: 4, 16: 16, 20: 64}
 
 
@@ -86,6 +89,13 @@ def _round(
         replace_idle(atoms, atom[mine], patches.reshape(errors.shape), errors, keep=1)
 
 
+def _extrapolate(atoms: Floats, past: Floats, momentum: float) -> None:
+    """Move on along each atom's last change, unless it was replaced. `past` is kept current."""
+    change = (atoms - past) * (np.vecdot(atoms, past) > _SAME_ATOM)[:, None]
+    past[:] = atoms
+    atoms[:] = unit_rows(atoms + momentum * change)
+
+
 def pretrain(examples: Examples, settings: MultiscalePretraining, start: None = None) -> Arrays:
     """Learn a generic dictionary for each patch side."""
     random = np.random.default_rng(settings.learning_seed)
@@ -107,9 +117,15 @@ def adapt(examples: Examples, settings: MultiscaleAdaptation, start: Arrays) -> 
     key = "atoms" if "atoms" in start else f"atoms_{side}"  # an adapted model has one size left
     large, small = _by_quadrant(start[key]), start[f"{key}_small"].copy()
     side = math.isqrt(large.shape[1])
-    for _ in steps(range(settings.iterations)):
+    haste = float(np.interp(examples.sigma, [25, 50], [1, 0]))  # momentum magnifies strong noise
+    rounds = auto(settings, "iterations", round(20 - 6 * haste))
+    momentum, pasts = auto(settings, "momentum", 0.7 * haste), (large.copy(), small.copy())
+    for done in steps(range(1, rounds + 1)):
         patches = sample(examples.images, side, settings.patches, random)
         _round(large, small, patches, _bound(examples.sigma, side, settings), random)
+        if momentum and done <= rounds - _PLAIN_ROUNDS:
+            for atoms, past in zip((large, small), pasts, strict=True):
+                _extrapolate(atoms, past, momentum)
     return {"atoms": _by_row(large), "atoms_small": small}
 
 

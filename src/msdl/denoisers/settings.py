@@ -187,14 +187,16 @@ class HierarchicalAdaptation(Screening, TreeLearning):
     rounds: Natural = Field(16, description="mini-batches of noisy patches")
     patches: Count = Field(4000, description="patches in a mini-batch")
     adapt_lambda: Positive | None = Field(None, description="lambda / sigma while adapting")
-    adapt_steps: Count | None = Field(None, description="solver steps; 6 for ADMM, 40 for FISTA")
+    adapt_steps: Count | None = Field(
+        None, description="solver steps; 5 to 6 for ADMM, 40 for FISTA"
+    )
     debias: bool = Field(True, description="learn from refitted codes, not the shrunken ones")
     pull: NonNegative | None = Field(None, description="towards the starting atoms, over sigma^2")
 
 
 class HierarchicalDenoising(Screening, TreeCoding):
     coding_lambda: Positive | None = Field(None, description="lambda / sigma in Eq. 4")
-    steps: Count | None = Field(None, description="solver steps; 8 for ADMM, 60 for FISTA")
+    steps: Count | None = Field(None, description="solver steps; 7 to 8 for ADMM, 60 for FISTA")
     refit: bool = Field(True, description="refit the coefficients on the chosen atoms")
     restore: bool = Field(True, description="give back the residual that noise cannot explain")
     weighting: bool = Field(True, description="weigh patches by sparsity and a Gaussian window")
@@ -215,7 +217,10 @@ class MultiscaleCoding(Strict):
 
 class MultiscaleAdaptation(MultiscaleCoding, Seeded):
     patches: Count = Field(20_000, description="fresh training patches in each round")
-    iterations: Natural = Field(20, description="rounds")
+    iterations: Natural | None = Field(None, description="rounds; 14, rising to 20 at sigma 50")
+    momentum: Annotated[NonNegative, Field(lt=1)] | None = Field(
+        None, description="of the atoms between rounds; 0.7, falling to 0 at sigma 50"
+    )
 
 
 class MultiscaleDenoising(MultiscaleCoding):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msdl.patches.extraction import unit_rows
+from msdl.patches.extraction import energies, unit_rows
 from msdl.runtime.aligned import padded
 from msdl.runtime.arrays import Array, Arrays, Floats, floats
 from msdl.runtime.compiled import kernel
@@ -19,6 +19,7 @@ from msdl.sparse.pursuit import Pursuit
 
 _RHO, _CODE_FLOOR, _ROW_FLOOR = 1.2, 0.3, 0.5  # rho, a and b of Section 5.1
 _SWEEPS = 10
+_BLOCK = 64  # rows of B
 
 
 def threshold_steps(
@@ -63,7 +64,8 @@ class Tolerance:
 
     def objective(self, tolerance: Floats, fitted: Floats, nonzeros: int) -> float:
         """Eq. 13, where `fitted` is X D0."""
-        error = np.square(self.patches - fitted @ tolerance.T).sum(dtype=float)
+        misfit = fitted @ tolerance.T
+        error = energies(np.subtract(misfit, self.patches, out=misfit)).sum(dtype=float)
         coherence = np.square(tolerance @ tolerance.T - np.eye(len(tolerance))).sum()
         penalties = self.beta / 2 * coherence + self.gamma * np.abs(tolerance).sum(dtype=float)
         return float(error / 2 + self.alpha * nonzeros + penalties)
@@ -77,10 +79,33 @@ class Tolerance:
             # With unit rows, the squared spectral norm of B is at most its side.
             lipschitz = np.linalg.eigvalsh(products)[-1] + 2 * self.beta * len(tolerance)
             delta = np.full(len(tolerance), _RHO * lipschitz)
-        steps, guard = floats(1 / np.maximum(delta, _ROW_FLOOR)), (2 * self.beta / self.tau) ** 0.5
+        strides = floats(1 / np.maximum(delta, _ROW_FLOOR))
         for _ in range(sweeps):
             slopes = tolerance @ products - targets
-            _sweep_rows(tolerance, slopes, steps, self.base, self.beta, self.gamma, guard)
+            for block in spans(len(tolerance), _BLOCK):
+                self._sweep_block(tolerance, block, slopes[block], strides[block])
+
+    def _sweep_block(
+        self, tolerance: Floats, block: slice, slopes: Floats, strides: Floats
+    ) -> None:
+        """Products with the other rows, and the guard of Eq. 19, are found for a block at once.
+
+        So the guard's verdicts are guessed, until they prove right. Each try mends one at least.
+        """
+        overlaps, originals = tolerance[block] @ tolerance.T, self.base[:, block].T
+        overlaps[:, block] = 0
+        slopes = slopes + np.float32(2 * self.beta) * (overlaps @ tolerance)
+        guard, guess = (2 * self.beta / self.tau) ** 0.5, np.ones(len(slopes), bool)
+        for _ in range(len(slopes) + 1):
+            rows = tolerance[block].copy()
+            adjusted = (
+                _sweep_rows(rows, slopes, strides, guess, self.beta, self.gamma) @ self.base.T
+            )
+            lengths = np.sqrt(energies(adjusted) * energies(originals))
+            guess, tried = np.vecdot(adjusted, originals) >= guard * lengths, guess
+            if np.array_equal(guess, tried):
+                break
+        tolerance[block] = rows
 
     def learn_with_omp(self, rounds: int, max_atoms: int, max_error: float) -> Arrays:
         """Drive the row sweeps with OMP codes."""
@@ -126,26 +151,19 @@ class Tolerance:
 
 @kernel
 def _sweep_rows(
-    tolerance: Floats,
-    slopes: Floats,
-    steps: Floats,
-    base: Floats,
-    beta: float,
-    gamma: float,
-    guard: float,
-) -> None:
-    for i in range(len(tolerance)):
-        overlaps = tolerance @ tolerance[i]
+    rows: Floats, slopes: Floats, strides: Floats, accepted: Array, beta: float, gamma: float
+) -> Floats:
+    """Update the accepted rows in turn, in place. Return what was proposed for each."""
+    proposed = np.empty_like(rows)
+    for i in range(len(rows)):
+        overlaps = rows @ rows[i]
         overlaps[i] = 0
-        moved = tolerance[i] - steps[i] * (
-            slopes[i] + np.float32(2 * beta) * (overlaps @ tolerance)
-        )
-        moved = np.sign(moved) * np.maximum(
-            np.abs(moved) - np.float32(gamma * steps[i]), np.float32(0)
-        )
+        moved = rows[i] - strides[i] * (slopes[i] + np.float32(2 * beta) * (overlaps @ rows))
+        level = np.float32(gamma * strides[i])
+        moved = np.sign(moved) * np.maximum(np.abs(moved) - level, np.float32(0))
         norm = np.sqrt(np.sum(moved * moved))
-        adjusted, original = base @ moved, base[:, i].copy()
-        lengths = np.sqrt((adjusted @ adjusted) * (original @ original))
-        if norm > 0 and adjusted @ original >= guard * lengths:
-            for j in range(len(moved)):
-                tolerance[i, j] = moved[j] / norm
+        for j in range(len(moved)):
+            proposed[i, j] = moved[j]
+            if norm > 0 and accepted[i]:
+                rows[i, j] = moved[j] / norm
+    return proposed

@@ -7,7 +7,7 @@ import numpy as np
 
 from msdl.emd.aggregates import Aggregates, add_prolonged, restrict
 from msdl.emd.bilateral import MARGIN, add_roughness, bilateral_weights, blank_frames, framed
-from msdl.emd.coarse import CoarseSolver
+from msdl.emd.coarse import CoarseSolver, coarse_solvers
 from msdl.emd.morphology import dilated, eroded
 from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import inlined, kernel
@@ -27,8 +27,9 @@ _TINY = 1e-20  # in place of zero, so that a solved system takes steps of zero
 
 def extrema(image: Floats, window: int) -> Array:
     """Return masks of the maxima and the minima. A plateau's inside belongs to both."""
-    bounds = dilated(image, window), eroded(image, window)
-    return np.asarray(image == np.array(bounds))
+    with share(0.01):
+        marks = ordered_map(lambda bound: image == bound(image, window), (dilated, eroded))
+        return np.array(list(marks))
 
 
 def turning_points(image: Floats, window: int) -> Array:
@@ -55,9 +56,12 @@ class EnvelopeSolver:
         with share(0.2):
             aggregates = Aggregates.of(image, weights, tonal)
         with share(0.1):
-            rows, columns, values = aggregates.system(pins, self.smoothness)
+            system = aggregates.system(pins, self.smoothness)
         space, centred = (aggregates.tiles, aggregates.basis), framed(image[None] - level)[0]
         del aggregates
+        with share(0.15):
+            coarse = coarse_solvers(space[0][:, 1], *system)
+        del system
         solution = blank_frames(*marks.shape) if guess is None else framed(guess - level)
         direction, pushed = blank_frames(*marks.shape), blank_frames(*marks.shape)
         if guess is not None:
@@ -65,12 +69,11 @@ class EnvelopeSolver:
                 add_roughness(weights, width, self.smoothness, solution, pushed)
 
         def begin(e: int) -> _Descent:
-            coarse = CoarseSolver(space[0][:, 1], rows, columns, values[:, e])
             residual = pins[e] * (centred - solution[e]) - pushed[e]
             frames = solution[e], residual, direction[e], pushed[e], pins[e]
-            return _Descent(*frames, self.smoothness, space, coarse)
+            return _Descent(*frames, self.smoothness, space, coarse[e])
 
-        with share(0.15):
+        with share(0.03):
             descents = list(ordered_map(begin, range(2)))
         bound = _SETTLED * np.sqrt(image.size)
         for step in range(1, _MAX_STEPS):
