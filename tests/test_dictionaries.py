@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 from scipy import fft, stats
+from scipy.spatial import distance
 
 import msdl
 from msdl.denoisers.recipe import Recipe
@@ -81,6 +82,26 @@ def test_the_proximal_scheme_never_raises_its_objective(photo, sigma):
     assert (np.diff(trace) <= 1e-6 * trace[1:]).all()
     assert trace[-1] < 0.9 * trace[0]
     assert problem.learn_proximally(30, printed=True)["objective"][-1] > trace[0]
+
+
+@pytest.mark.parametrize(("length", "tau"), [(16, 2), (150, 2), (150, 0.085)])
+def test_the_sweep_of_b_goes_row_by_row_whatever_the_guard_refuses(length, tau):
+    random = np.random.default_rng(0)
+    shapes = (300, length), (300, length), (40, length)
+    patches, fitted, base = (np.float32(random.normal(size=shape)) for shape in shapes)
+    ours, slow, refused = np.eye(length, dtype=np.float32), np.eye(length), 0
+    Tolerance(patches, base, 1, 20, 0.5, tau * 500).sweep(ours, fitted, 2, np.full(length, 1600))
+    for i in [*range(length)] * 2:
+        others = np.delete(slow, i, axis=0)
+        slope = (fitted @ slow[i] - patches[:, i]) @ fitted + 40 * (others @ slow[i]) @ others
+        moved = slow[i] - slope / 1600
+        moved = np.sign(moved) * np.maximum(abs(moved) - 0.5 / 1600, 0)
+        if 1 - distance.cosine(base @ moved, base[:, i]) >= (0.08 / tau) ** 0.5:
+            slow[i] = moved / np.linalg.norm(moved)
+        else:
+            refused += 1
+    assert 20 < refused < 280 if tau < 1 else not refused
+    np.testing.assert_allclose(ours, slow, atol=1e-5)
 
 
 def test_em_recovers_a_mixture_and_its_likelihoods_are_scipys():

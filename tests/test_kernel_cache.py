@@ -1,6 +1,7 @@
 """Compiled kernels: both vector widths, and a cache that may cost time but never a result."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -45,6 +46,7 @@ def test_nodes_of_two_widths_share_a_cache_but_no_kernel(tmp_path):
 def test_the_kernels_agree_with_their_oracles_at_each_width(tmp_path, lanes):
     tests = "import pytest; sys.exit(pytest.main(['-qx', '-k', *sys.argv[2:]]))"
     chosen = "omp or prox or minim or matching or collaborative or screening or rounded or band"
+    chosen += " or textbook or means or wiener"
     files = (f"tests/test_{name}.py" for name in ("sparse", "patches", "kernels"))
     assert " passed" in run(tmp_path, AT_WIDTH + tests, lanes, chosen, *files)
 
@@ -56,6 +58,16 @@ def test_a_damaged_cache_is_rebuilt(tmp_path):
             file.write_bytes(damage(file.read_bytes()))
         assert run(tmp_path, PROX) == "compiled"
     assert run(tmp_path, PROX) == "loaded"
+
+
+def test_an_edit_to_an_inlined_helper_compiles_again_and_a_comment_does_not(tmp_path):
+    package = shutil.copytree(REPOSITORY / "src" / "msdl", tmp_path / "source" / "msdl")
+    helpers, outcomes = package / "runtime" / "simd.py", []
+    source = helpers.read_text()
+    for text in (source, source + "# a comment\n", source.replace('"contract", "nsz"', '"nsz",')):
+        helpers.write_text(text)
+        outcomes.append(run(tmp_path / "cache", PROX, PYTHONPATH=str(package.parent)))
+    assert outcomes == ["compiled", "loaded", "compiled"]
 
 
 def test_a_full_or_unwritable_cache_costs_only_time(tmp_path):

@@ -1,12 +1,16 @@
 """The comparison methods' vector kernels, against libraries and slow, obvious formulations."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, stats
+from scipy.cluster import vq
 
 from benchmarks.oracles import envelope_system
+from msdl.denoisers import plow
 from msdl.denoisers.collaborative import Transform, filter_groups, with_margin
+from msdl.dictionaries.clusters import kmeans, nearest_centres
 from msdl.dictionaries.likelihoods import Mixture
 from msdl.dictionaries.transforms import Union, refit_transform
 from msdl.emd.banded import BandFactor
@@ -14,6 +18,7 @@ from msdl.emd.bilateral import add_roughness, bilateral_weights, framed
 from msdl.emd.morphology import dilated, eroded
 from msdl.patches.extraction import extract, weighted_sums
 from msdl.patches.grouping import Groups
+from msdl.patches.steering import steering_kernels
 from msdl.runtime.rounded import Rounded
 
 seeds = st.integers(0, 1000)
@@ -85,6 +90,38 @@ def test_screening_spares_only_components_beyond_the_margin(seed, components, ma
     assert spared.any()
     assert (exact < exact.max(axis=1, keepdims=True) - margin)[spared].all()
     np.testing.assert_allclose(ours[~spared], exact[~spared], rtol=1e-3, atol=1e-2)
+
+
+@pytest.mark.parametrize(("count", "length", "clusters"), [(25_000, 10, 15), (300, 64, 37)])
+def test_k_means_finds_scipys_centres(count, length, clusters):
+    points = normal(np.random.default_rng(0), count, length)
+    ours = kmeans(points, clusters, 3, np.random.default_rng(1))
+    start = points[np.random.default_rng(1).choice(count, clusters, replace=False)]
+    np.testing.assert_allclose(ours, vq.kmeans2(points, start, 3, minit="matrix")[0], atol=0.01)
+    assert np.mean(nearest_centres(points, ours) == vq.vq(points, ours)[0]) > 0.999
+
+
+def test_steering_kernels_have_no_seam_between_bands():
+    image = 30 * normal(np.random.default_rng(0), 330, 20)
+    rows, columns = np.arange(10, 100), np.full(90, 4)
+    for top in (100, 210):
+        whole, part = steering_kernels(image), steering_kernels(image[top : top + 120])
+        np.testing.assert_allclose(whole(top + rows, columns), part(rows, columns), atol=1e-5)
+
+
+def test_plows_estimate_is_the_wiener_filter_of_its_paper():
+    random = np.random.default_rng(0)
+    examples = normal(random, 900, 121) @ (normal(random, 121, 121) + 30 * np.eye(121))
+    extended, totals = np.c_[examples, np.ones(900)], np.geomspace(1e-3, 0.1, 60, dtype="f4")
+    sums = (128 + 40 * normal(random, 60, 121)) * totals[:, None]
+    ours, certainty, mine = sums.copy(), np.zeros_like(sums), np.arange(0, 60, 2)
+    plow._shrink(ours, certainty, totals, mine, *plow._prior(extended.T @ extended, 0))
+    precision, mean = np.linalg.inv(np.cov(examples.T, bias=True)), 128 + examples.mean(axis=0)
+    for n in mine:
+        error = np.linalg.inv(precision + totals[n] * np.eye(121))
+        np.testing.assert_allclose(ours[n], error @ (sums[n] + precision @ mean), atol=0.05)
+        np.testing.assert_allclose(certainty[n], 1 / error.diagonal(), rtol=1e-3)
+    assert np.array_equal(ours[1::2], sums[1::2])
 
 
 def largest_kept(coefficients, sparsity):

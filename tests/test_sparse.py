@@ -157,6 +157,19 @@ def test_admm_takes_the_textbook_steps_rounded_or_exact(tree, count, length, exa
     np.testing.assert_allclose(ours, expected, atol=1e-4 if exact == 6 else 1e-2)
 
 
+@given(trees, st.integers(1, 130), st.integers(1, 70), st.sampled_from([0, 9]))
+def test_fista_takes_the_textbook_steps_rounded_or_exact(tree, count, length, exact):
+    signals, atoms = problem(count, length, tree.size)
+    stride, speed = 1 / np.linalg.norm(atoms, 2) ** 2, 1
+    z = y = np.zeros((count, tree.size))
+    for _ in range(9):
+        old, z = z, tree.prox(y + stride * (signals - y @ atoms) @ atoms.T, 0.3 * stride)
+        before, speed = speed, (1 + np.sqrt(1 + 4 * speed**2)) / 2
+        y = z + (before - 1) / speed * (z - old)
+    ours = TreeCoder(atoms, tree).fista(signals, 0.3, 9, exact)
+    np.testing.assert_allclose(ours, z, atol=1e-4 if exact else 1e-2)
+
+
 @pytest.mark.parametrize("steps", [2, 3, 4])
 def test_early_steps_keep_to_the_working_set(steps):
     tree, (signals, atoms) = Tree.balanced((9, 2), (2, 1), 0.25), problem(130, 20, 36)

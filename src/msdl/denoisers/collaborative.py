@@ -107,7 +107,7 @@ def _filter(
     inverse: Floats,
     level: np.float32,
 ) -> tuple[Floats, Ints, Ints, Floats]:
-    (size, side), width, count = forward.shape, noisy.shape[1], sizes.sum()
+    (size, side), width, count = forward.shape, noisy.shape[1], sum(sizes)
     length, strip = side * side, side * _SIDE
     buffers = aligned_zeros(3, rows.shape[1] * length)
     group, guide, halfway = buffers[0], buffers[1], buffers[2]

@@ -9,6 +9,7 @@ from msdl.dictionaries.dct import orthonormal_dct, overcomplete_dct
 from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import kernel
 from msdl.runtime.errors import InputError
+from msdl.runtime.products import dot
 from msdl.runtime.threads import spans
 from msdl.sparse.codes import Codes
 from msdl.sparse.tree import Tree
@@ -109,7 +110,7 @@ def _descend(atoms: Floats, slope: Floats, products: Floats) -> Floats:
     for j in range(len(atoms)):
         if products[j, j] > 1e-3:
             moved = atoms[j] + slope[j] / products[j, j]
-            moved /= max(np.float32(1), np.sqrt(np.sum(moved * moved)))
+            moved /= np.float32(max(1, np.sqrt(dot(moved, moved))))
             change = moved - atoms[j]
             for later in range(j + 1, len(atoms)):
                 for i in range(len(change)):

@@ -5,6 +5,7 @@ import numpy as np
 from msdl.patches.extraction import energies, unit_rows
 from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import kernel
+from msdl.runtime.products import dot
 from msdl.runtime.progress import share, steps
 from msdl.sparse.codes import Codes
 from msdl.sparse.pursuit import Pursuit
@@ -67,18 +68,19 @@ def _sweep(
     length = atoms.shape[1]
     for j in order:
         uses = range(np.uint64(ends[j]), np.uint64(ends[j + 1]))
+        mine = values[ends[j] : ends[j + 1]]
         for _ in range(power_steps):
             old = atoms[j].copy()
-            new = old * np.sum(values[ends[j] : ends[j + 1]] ** 2)
+            new = old * np.float32(dot(mine, mine))
             for k in uses:
                 row, value = np.uint64(rows[k]), values[k]
                 for i in range(length):
                     new[i] += value * residuals[row, i]
-            norm = np.sqrt(np.sum(new.astype(np.float64) ** 2))
+            norm = np.sqrt(dot(new, new))
             if norm == 0:
                 break
             new /= np.float32(norm)
-            overlap = np.sum(old * new)
+            overlap = np.float32(dot(old, new))
             for k in uses:
                 row, before = np.uint64(rows[k]), values[k]
                 after = before * overlap

@@ -94,13 +94,12 @@ class Tolerance:
         """
         overlaps, originals = tolerance[block] @ tolerance.T, self.base[:, block].T
         overlaps[:, block] = 0
-        slopes = slopes + np.float32(2 * self.beta) * (overlaps @ tolerance)
+        slopes = floats(slopes + 2 * self.beta * (overlaps @ tolerance))
         guard, guess = (2 * self.beta / self.tau) ** 0.5, np.ones(len(slopes), bool)
         for _ in range(len(slopes) + 1):
             rows = tolerance[block].copy()
-            adjusted = (
-                _sweep_rows(rows, slopes, strides, guess, self.beta, self.gamma) @ self.base.T
-            )
+            proposed = _sweep_rows(rows, slopes, strides, guess, self.beta, self.gamma)
+            adjusted = proposed @ self.base.T
             lengths = np.sqrt(energies(adjusted) * energies(originals))
             guess, tried = np.vecdot(adjusted, originals) >= guard * lengths, guess
             if np.array_equal(guess, tried):

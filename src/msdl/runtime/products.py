@@ -1,4 +1,4 @@
-"""The inside of a matrix product, for kernels that use its sums while they are in registers."""
+"""Products inside kernels, which may use the sums while they are in registers."""
 
 import numpy as np
 
@@ -8,6 +8,15 @@ from msdl.runtime.simd import LANES, Vector, load, multiply_add, splat, store
 
 ROWS = 6
 STRIP = 2 * LANES  # columns; their sums take twelve registers
+
+
+@inlined
+def dot(first: Floats, second: Floats) -> float:
+    """In float64. A kernel with Numba's `dot` or `sum` imports SciPy whenever it is loaded."""
+    result = 0.0
+    for i in range(len(first)):
+        result += np.float64(first[i]) * second[i]
+    return result
 
 
 @inlined
