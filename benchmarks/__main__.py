@@ -13,6 +13,7 @@ SECTIONS = {
     "methods": "methods:by_size",
     "threads": "methods:on_two_threads",
     "interfaces": "methods:by_interface",
+    "features": "features:by_interface",
     "large": "methods:large_inputs",
     "quality": "quality:against_the_package",
     "sets": "quality:on_the_standard_sets",

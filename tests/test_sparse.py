@@ -143,7 +143,7 @@ def slow_admm(signals, atoms, tree, weight, steps, likely):
     z = u = np.zeros((len(signals), len(atoms)))
     for step in range(steps):
         a = (signals @ atoms.T + 1.5 * (z - u)) @ inverse
-        t = z + (1.8 if step else 1) * (a - z) + u
+        t = z + 1.8 * (a - z) + u
         z = tree.prox(t, weight / 1.5) * (likely if step < 3 else 1)
         u = t - z
     return z

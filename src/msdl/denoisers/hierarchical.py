@@ -46,7 +46,7 @@ _BY_SIGMA = {
     "restored_share": (0.8, 0.6, 0.2),
     "penalty": (1.1, 1.5, 2.1),
     "adapt_steps": (5, 5, 6),
-    "steps": (7, 7, 8),
+    "steps": (7, 6, 8),
     "prior_floor": (4, 4, 2),
     "sparsity_power": (0.5, 0.5, 0.75),
 }

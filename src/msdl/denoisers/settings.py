@@ -194,7 +194,7 @@ class HierarchicalAdaptation(Screening, TreeLearning):
 
 class HierarchicalDenoising(Screening, TreeCoding):
     coding_lambda: Positive | None = Field(None, description="lambda / sigma in Eq. 4")
-    steps: Count | None = Field(None, description="solver steps; 7-8 for ADMM, 60 for FISTA")
+    steps: Count | None = Field(None, description="solver steps; 6-8 for ADMM, 60 for FISTA")
     refit: bool = Field(True, description="refit the coefficients on the chosen atoms")
     restore: bool = Field(True, description="give back the residual that noise cannot explain")
     weighting: bool = Field(True, description="weigh patches by sparsity and a Gaussian window")

@@ -1,7 +1,7 @@
 """A mixture of zero-mean Gaussians over patches, fitted by mini-batch EM.
 
-With a patch's pairwise pixel products as features, both the likelihoods of all components and
-their second moments are linear, at half the cost of the full quadratic forms.
+With a patch's pairwise pixel products as features, the second moments of all components are
+linear, at half the cost of the full outer products.
 """
 
 from collections.abc import Callable

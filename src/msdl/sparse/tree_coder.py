@@ -56,7 +56,7 @@ class TreeCoder:
         for k in range(steps):
             speeds[k + 1] = (1 + (1 + 4 * speeds[k] ** 2) ** 0.5) / 2
         rates = np.outer((speeds[:-1] - 1) / speeds[1:], [1, 1, 0])
-        spectrum = np.array([stride, 0 * stride, stride])
+        spectrum = np.array([0 * stride, stride])
         return self._solve(signals, weight * stride[0], rates, spectrum, None, exact)
 
     def admm(
@@ -70,12 +70,11 @@ class TreeCoder:
     ) -> Floats:
         """Over-relaxed ADMM on the split a = z, with t = z + u = y + D's as its state.
 
-        The a-step is v + D'(DD' + penalty I)^-1 (x - Dv), for v = 2z - t. The first is from zero,
-        and is not relaxed. Given `likely`, most steps find D's on a working set alone, at first
-        where it is not zero.
+        The a-step is v + D'(DD' + penalty I)^-1 (x - Dv), for v = 2z - t. Given `likely`,
+        most steps find D's on a working set alone, at first where it is not zero.
         """
-        inverse = 1 / (self.eigenvalues + penalty)
-        spectrum = np.array([inverse, 1 - _RELAXATION * penalty * inverse, _RELAXATION * inverse])
+        gains = _RELAXATION / (self.eigenvalues + penalty)
+        spectrum = np.array([1 - penalty * gains, gains])
         rates = np.full((steps, 3), [_RELAXATION - 1, 1, _RELAXATION - 1])
         return self._solve(signals, weight / penalty, rates, spectrum, likely, exact)
 

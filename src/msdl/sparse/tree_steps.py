@@ -44,9 +44,9 @@ def take_steps(
     matrices: Any,
     exact: int,
 ) -> None:
-    """`rates` has a row (a, b, c) for each step, and `spectrum` the rows (f, g, h).
+    """`rates` has a row (a, b, c) for each step, and `spectrum` the rows (g, h).
 
-    At first s = f x and m = 0. After each step, y = z + a (z - m), then
+    At first s = h x and m = 0. After each step, y = z + a (z - m), then
     s = g s + h (x - Dz - b (Dz - Dm)), and then m = z + c (z - m).
     """
     (analysis, blocks, synthesis, floating), (width, groups, thresholds) = matrices, norm
@@ -104,7 +104,7 @@ def _begin(
     for n in range(count):
         for i in range(0, dual.shape[1], WIDE):
             target = load_part(targets, (n, i), WIDE, targets.shape[1] - i)
-            store(dual, (n, i), target * load(spectrum, (0, i), WIDE))
+            store(dual, (n, i), target * load(spectrum, (1, i), WIDE))
             store(image, (n, i), splat(0, WIDE))
         for i in range(0, codes.shape[1], WIDE):
             store(codes, (n, i), splat(0, WIDE))
@@ -136,6 +136,6 @@ def _refresh(
     """Renew a part of one signal's s and Dm, from `fit`, or Dz."""
     i, change = at[1], fit - load(image, at, WIDE)
     gap = load_part(targets, at, WIDE, targets.shape[1] - i) - fit - change * b
-    kept = load(dual, at, WIDE) * load(spectrum, (1, i), WIDE)
-    store(dual, at, kept + gap * load(spectrum, (2, i), WIDE))
+    kept = load(dual, at, WIDE) * load(spectrum, (0, i), WIDE)
+    store(dual, at, kept + gap * load(spectrum, (1, i), WIDE))
     store(image, at, fit + change * c)
