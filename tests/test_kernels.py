@@ -119,7 +119,7 @@ def test_plows_estimate_is_the_wiener_filter_of_its_paper():
     precision, mean = np.linalg.inv(np.cov(examples.T, bias=True)), 128 + examples.mean(axis=0)
     for n in mine:
         error = np.linalg.inv(precision + totals[n] * np.eye(121))
-        np.testing.assert_allclose(ours[n], error @ (sums[n] + precision @ mean), atol=0.05)
+        np.testing.assert_allclose(ours[n], error @ (sums[n] + precision @ mean), atol=0.005)
         np.testing.assert_allclose(certainty[n], 1 / error.diagonal(), rtol=1e-3)
     assert np.array_equal(ours[1::2], sums[1::2])
 

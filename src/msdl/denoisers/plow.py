@@ -11,12 +11,11 @@ from msdl.patches.extraction import extract, weighted_sums
 from msdl.patches.grid import Grid
 from msdl.patches.matching import Matcher
 from msdl.patches.steering import SIZE, steering_kernels
-from msdl.runtime.aligned import aligned_zeros, padded
+from msdl.runtime.aligned import aligned_zeros, in_strips, padded
 from msdl.runtime.arrays import Array, Floats, Ints, floats
 from msdl.runtime.compiled import kernel
-from msdl.runtime.products import ROWS
+from msdl.runtime.products import ROWS, STRIP, add_exact_product
 from msdl.runtime.progress import share
-from msdl.runtime.rounded import Rounded, add_product, workspace
 from msdl.runtime.simd import WIDE, load, load_part, store, store_part
 from msdl.runtime.threads import ordered_map, spans
 
@@ -101,13 +100,14 @@ def _filter(
     return floats(sums.average()[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN])
 
 
-def _prior(sums: Array, variance: float) -> tuple[Floats, Any]:
+def _prior(sums: Array, variance: float) -> tuple[Floats, tuple[Floats, ...]]:
     """A cluster's mean and principal powers; and its axes, their transpose, and that squared."""
     moments = sums / max(sums[-1, -1], 1)
     shift = moments[-1, :-1]
     powers, axes = np.linalg.eigh(moments[:-1, :-1] - np.outer(shift, shift))
     lines = padded(floats([shift + 128, np.maximum(powers - variance, 1e-4)]), WIDE)
-    return lines, tuple(tuple(Rounded.of(floats(m))) for m in (axes, axes.T, axes.T**2))
+    square = np.pad(floats(axes), (0, lines.shape[1] - _PIXELS))
+    return lines, tuple(in_strips(m, STRIP) for m in (square, square.T, square.T**2))
 
 
 @kernel
@@ -116,25 +116,26 @@ def _shrink(
 ) -> None:
     """Turn the weighted sums in rows `mine` into estimates, with each pixel's inverse variance."""
     (axes, inverse, squared), width = matrices, lines.shape[1]
-    room, buffers = workspace(_RUN, axes[0]), aligned_zeros(3 * _RUN, width)
-    pixels, offsets, gains = buffers[:_RUN], buffers[_RUN : 2 * _RUN], buffers[2 * _RUN :]
+    buffers = aligned_zeros(4 * _RUN, width).reshape(4, _RUN, width)
+    pixels, offsets, gains, variances = buffers[0], buffers[1], buffers[2], buffers[3]
     for first in range(0, len(mine), _RUN):
         run = mine[first : first + _RUN]
+        buffers.fill(0)
         for k, n in enumerate(run):
             for i in range(0, width, WIDE):
                 summed = load_part(patches, (n, i), WIDE, _PIXELS - i)
                 store(pixels, (k, i), summed - load(lines, (0, i), WIDE) * totals[n])
-        add_product(offsets, pixels, len(run), axes, room, False)
+        add_exact_product(offsets, pixels.ravel(), len(run), axes)
         for k, n in enumerate(run):
             for i in range(0, width, WIDE):
                 powers = load(lines, (1, i), WIDE)
                 gain = powers / (1 + powers * totals[n])
                 store(gains, (k, i), gain)
+                store(pixels, (k, i), load(lines, (0, i), WIDE))
                 store(offsets, (k, i), load(offsets, (k, i), WIDE) * gain)
-        add_product(pixels, offsets, len(run), inverse, room, False)
-        add_product(offsets, gains, len(run), squared, room, False)
+        add_exact_product(pixels, offsets.ravel(), len(run), inverse)
+        add_exact_product(variances, gains.ravel(), len(run), squared)
         for k, n in enumerate(run):
             for i in range(0, width, WIDE):
-                estimate = load(pixels, (k, i), WIDE) + load(lines, (0, i), WIDE)
-                store_part(patches, (n, i), estimate, _PIXELS - i)
-                store_part(certainty, (n, i), 1 / load(offsets, (k, i), WIDE), _PIXELS - i)
+                store_part(patches, (n, i), load(pixels, (k, i), WIDE), _PIXELS - i)
+                store_part(certainty, (n, i), 1 / load(variances, (k, i), WIDE), _PIXELS - i)

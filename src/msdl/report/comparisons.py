@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from msdl.denoisers.registry import METHODS
 from msdl.images.crops import busiest_square
 from msdl.images.metrics import quality
-from msdl.report.style import BLUE, ORANGE, RED, new_figure, plain_log_axis, show
+from msdl.report.style import BLUE, ORANGE, RED, label_point, new_figure, plain_log_axis, show
 from msdl.runtime.arrays import Array
 
 
@@ -83,19 +83,14 @@ def quality_against_time(cells: pd.DataFrame, sigma: float) -> Figure:
     )
     figure = new_figure("Beyond the papers: quality against time", caption, (7.5, 5))
     axes = figure.subplots()
-    costs = np.log(means["seconds"] / means["pixels"])
-    for method, row in means.iterrows():
-        point = (row["seconds"] / row["pixels"] * 512**2, row["psnr"])
+    points = np.c_[means["seconds"] / means["pixels"] * 512**2, means["psnr"]]
+    for method, point in zip(means.index, map(tuple, points), strict=True):
         axes.scatter(
             *point,
             color=RED if method == "hybrid" else BLUE,
             marker="D" if method == "hybrid" else "o",
         )
-        title = METHODS[str(method)].title
-        beside = (costs - costs[method]).abs() < 0.3
-        covered = (means["psnr"][beside] - row["psnr"]).between(0, 0.15, "right").any()
-        offset = 0, -14 if covered else 6
-        axes.annotate(title, point, xytext=offset, textcoords="offset points", ha="center")
+        label_point(axes, METHODS[str(method)].title, point, points)
     axes.set(xlabel="CPU seconds for 512x512 pixels", ylabel="PSNR (dB)")
     axes.margins(0.15)
     plain_log_axis(axes)

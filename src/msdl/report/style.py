@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from cycler import cycler
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
+from numpy.typing import ArrayLike
 
 from msdl.runtime.arrays import Array
 from msdl.runtime.atomic import atomic
@@ -100,3 +102,14 @@ def save_figure(figure: Figure, paths: Sequence[str], note: str = "") -> None:
         )
         with atomic(path) as partial:
             figure.savefig(partial, metadata=metadata)
+
+
+def label_point(
+    axes: Any, text: str, point: tuple[float, float], points: ArrayLike, **style: Any
+) -> None:
+    """On the side away from the nearest other of `points`, which are rows of (seconds, score)."""
+    seconds, scores = np.transpose(points)
+    offsets = np.log(seconds / point[0]) + 3j * (scores - point[1]) / (np.ptp(scores) or 1)
+    below = min(filter(None, offsets.tolist()), key=abs, default=0).imag > 0
+    side = {"va": "top", "xytext": (0, -5)} if below else {"va": "bottom", "xytext": (0, 4)}
+    axes.annotate(text, point, textcoords="offset points", ha="center", **side, **style)

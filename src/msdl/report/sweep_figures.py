@@ -3,12 +3,11 @@
 import textwrap
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from msdl.audit.grid import LEVEL
-from msdl.report.style import new_figure, plain_log_axis
+from msdl.report.style import label_point, new_figure, plain_log_axis
 from msdl.report.sweep_results import SweepResults, level_name, metric_title
 
 _LABELLED = 12  # points in a panel; of more, only each method's best gets a label
@@ -71,18 +70,15 @@ def against_settings(results: SweepResults, summary: pd.DataFrame, best: pd.Data
 
 
 def _label_points(axes: Any, rows: pd.DataFrame, metric: str) -> None:
-    """By what tells a method's variants apart, on the side away from the nearest other point."""
+    """By what tells a method's variants apart."""
     terms = rows["label"].str.replace(",", "").str.split()
     shared = {name: set.intersection(*map(set, own)) for name, own in terms.groupby(rows["method"])}
     best = rows.sort_values("psnr").drop_duplicates("method", keep="last")
-    places = np.log(rows["seconds"]) + 3j * rows[metric] / (np.ptp(rows[metric]) or 1)
+    points = rows[["seconds", metric]]
     for index, row in (rows if len(rows) <= _LABELLED else best).to_dict("index").items():
         text = "\n".join(t for t in terms.to_dict()[index] if t not in shared[row["method"]])
-        offsets = (places.drop(index) - places.to_dict()[index]).tolist()
-        below = min(offsets, key=abs, default=0).imag > 0
-        side = {"va": "top", "xytext": (0, -5)} if below else {"va": "bottom", "xytext": (0, 4)}
-        point, style = (row["seconds"], row[metric]), {"ha": "center", "fontsize": 7.5}
-        axes.annotate(text or row["method"], point, textcoords="offset points", **side, **style)
+        point = row["seconds"], row[metric]
+        label_point(axes, text or row["method"], point, points, fontsize=7.5)
 
 
 def against_time(results: SweepResults, summary: pd.DataFrame) -> Figure:
