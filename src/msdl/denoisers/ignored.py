@@ -34,7 +34,10 @@ _UNUSED: dict[str, list[tuple[str, dict[str, tuple[object, ...]]]]] = {
         (_ADAPTING, {"rounds": (0,)}),
         (_GENERIC, {"start": ("dct",)}),
     ],
-    "multiscale-ksvd": [("patches", {"iterations": (0,)}), (_GENERIC, {"start": ("dct",)})],
+    "multiscale-ksvd": [
+        ("patches momentum", {"iterations": (0,)}),
+        (_GENERIC, {"start": ("dct",)}),
+    ],
 }
 
 
