@@ -84,7 +84,7 @@
   kind: departure
   topic: Solver of Eq. 4 in denoising
   paper: Accelerated proximal gradient.
-  ours: Six to eight steps of ADMM on the same problem.
+  ours: Eight steps of ADMM on the same problem.
   why: It is several times faster.
   settings: {denoise.solver: fista}
 - name: no-refit

@@ -45,8 +45,6 @@ _BY_SIGMA = {
     "coding_lambda": (4.2, 3.85, 3.85),
     "restored_share": (0.8, 0.6, 0.2),
     "penalty": (1.1, 1.5, 2.1),
-    "adapt_steps": (5, 5, 6),
-    "steps": (7, 6, 8),
     "prior_floor": (4, 4, 2),
     "sparsity_power": (0.5, 0.5, 0.75),
 }
@@ -109,8 +107,7 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
     model, sigma = dict(start), examples.sigma
     usual = _at(sigma, "adapt_lambda" if settings.debias else "biased_adapt_lambda")
     weight = sigma * auto(settings, "adapt_lambda", usual)
-    usual_steps = round(_at(sigma, "adapt_steps")) if settings.solver == "admm" else 40
-    solver_steps = auto(settings, "adapt_steps", usual_steps)
+    solver_steps = auto(settings, "adapt_steps", 6 if settings.solver == "admm" else 40)
     population = sum(patch_count(image.shape, layout.size) for image in examples.images)
     identity = np.eye(len(start["atoms"]), dtype=np.float32)
     pull = auto(settings, "pull", math.exp(_at(sigma, "log_pull")))
@@ -131,7 +128,7 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
 def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model: Arrays) -> Floats:
     coder, size = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model).size
     weight = sigma * auto(settings, "coding_lambda", _at(sigma, "coding_lambda"))
-    steps = auto(settings, "steps", round(_at(sigma, "steps")) if settings.solver == "admm" else 60)
+    steps = auto(settings, "steps", 8 if settings.solver == "admm" else 60)
     penalty, floor, power = (
         _at(sigma, name) for name in ("penalty", "prior_floor", "sparsity_power")
     )

@@ -187,14 +187,14 @@ class HierarchicalAdaptation(Screening, TreeLearning):
     rounds: Natural = Field(16, description="mini-batches of noisy patches")
     patches: Count = Field(4000, description="patches in a mini-batch")
     adapt_lambda: Positive | None = Field(None, description="lambda / sigma while adapting")
-    adapt_steps: Count | None = Field(None, description="solver steps; 5-6 for ADMM, 40 for FISTA")
+    adapt_steps: Count | None = Field(None, description="solver steps; 6 for ADMM, 40 for FISTA")
     debias: bool = Field(True, description="learn from refitted codes, not the shrunken ones")
     pull: NonNegative | None = Field(None, description="towards the starting atoms, over sigma^2")
 
 
 class HierarchicalDenoising(Screening, TreeCoding):
     coding_lambda: Positive | None = Field(None, description="lambda / sigma in Eq. 4")
-    steps: Count | None = Field(None, description="solver steps; 6-8 for ADMM, 60 for FISTA")
+    steps: Count | None = Field(None, description="solver steps; 8 for ADMM, 60 for FISTA")
     refit: bool = Field(True, description="refit the coefficients on the chosen atoms")
     restore: bool = Field(True, description="give back the residual that noise cannot explain")
     weighting: bool = Field(True, description="weigh patches by sparsity and a Gaussian window")
