@@ -108,7 +108,7 @@ def label_point(
     axes: Any, text: str, point: tuple[float, float], points: ArrayLike, **style: Any
 ) -> None:
     """On the side away from the nearest other of `points`, which are rows of (seconds, score)."""
-    seconds, scores = np.transpose(points)
+    seconds, scores = np.asarray(points).T
     offsets = np.log(seconds / point[0]) + 3j * (scores - point[1]) / (np.ptp(scores) or 1)
     below = min(filter(None, offsets.tolist()), key=abs, default=0).imag > 0
     side = {"va": "top", "xytext": (0, -5)} if below else {"va": "bottom", "xytext": (0, 4)}
