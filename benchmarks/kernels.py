@@ -71,7 +71,8 @@ def _tree():
     def ours(signals, steps):
         return coder.admm(signals, weight, steps, penalty=1)
 
-    goal, times = 1.001 * coder.objective(trial, coder.fista(trial, weight, 2000), weight), []
+    least = coder.objective(trial, coder.fista(trial, weight, 2000, exact=2000), weight)
+    goal, times = 1.001 * least, []
     for solve in (theirs, ours):
         steps = next(
             n for n in range(1, 200) if coder.objective(trial, solve(trial, n), weight) <= goal
