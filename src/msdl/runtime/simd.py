@@ -9,6 +9,7 @@ Indices are not checked: a full load or store must lie inside the array.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -317,14 +318,17 @@ def store_whole(_: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.void(array, index, vector), build
 
 
-def _binary(emit: Callable[..., Any], element: Any = _FLOAT) -> Callable[..., Any]:
+def _build_binary(
+    emit: Callable[..., Any], context: Any, builder: Any, signature: Any, args: Any
+) -> Any:
+    width = signature.return_type.width
+    return emit(builder, *_operands(context, builder, signature.args, args, width))
+
+
+def _binary(emit: Callable[..., Any]) -> Callable[..., Any]:
     def typer(_: Any, left: Any, right: Any) -> Any:
         width = (left if isinstance(left, _Lanes) else right).width
-
-        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return emit(builder, *_operands(context, builder, signature.args, args, width))
-
-        return _Lanes(width, element)(left, right), build
+        return _Lanes(width)(left, right), partial(_build_binary, emit)
 
     return _intrinsic(typer)
 
@@ -339,23 +343,25 @@ def _unary(emit: Callable[..., Any], result: Any = None) -> Callable[..., Any]:
     return _intrinsic(typer)
 
 
-def _overload(operation: Any, implementation: Callable[..., Any]) -> None:
-    def select(left, right):  # type: ignore[no-untyped-def]
-        if isinstance(left, _Lanes) or isinstance(right, _Lanes):
-            return lambda left, right: implementation(left, right)
-        return None
+def _define_operator(name: str, emit: Callable[..., Any], element: Any = _FLOAT) -> None:
+    """Numba's `overload` would compile a function for each operator and pair of types."""
 
-    _numba.overload(operation, jit_options={"forceinline": True})(select)
+    def result(left, right):  # type: ignore[no-untyped-def]
+        widths = [kind.width for kind in (left, right) if isinstance(kind, _Lanes)]
+        return _Lanes(widths[0], element) if widths else None
+
+    operation = getattr(operator, name)
+    _numba.type_callable(operation)(lambda _: result)
+    for kinds in ((_Lanes, _Lanes), (_Lanes, types.Any), (types.Any, _Lanes)):
+        _numba.lower_builtin(operation, *kinds)(partial(_build_binary, emit))
 
 
 def _define_operators() -> None:
     for name, code in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-        arithmetic = _binary(lambda b, x, y, code=code: getattr(b, code)(x, y, flags=_FUSED))
-        _overload(getattr(operator, name), arithmetic)
-        _overload(getattr(operator, f"i{name}"), arithmetic)
+        for form in (name, f"i{name}"):
+            _define_operator(form, lambda b, x, y, code=code: getattr(b, code)(x, y, flags=_FUSED))
     for name, sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "ne": "!="}.items():
-        comparison = _binary(lambda b, x, y, sign=sign: b.fcmp_ordered(sign, x, y), _BIT)
-        _overload(getattr(operator, name), comparison)
+        _define_operator(name, lambda b, x, y, sign=sign: b.fcmp_ordered(sign, x, y), _BIT)
 
 
 _define_operators()
