@@ -7,8 +7,8 @@ relearn: [hierarchical]
 settings:
   hierarchical: {generic_patches: 20000, rounds: 2}
   multiscale-ksvd: {iterations: 2, patches: 4000}
-  octobos: {iterations: 8}
-  remd: {sifts: 3, patches: 2000}
+  octobos: {iterations: 8, patches: 4000}
+  remd: {sifts: 3, patches: 2000, iterations: 10}
 
 shen:
   images: [camera, astronaut]
@@ -30,9 +30,9 @@ chen:
   patches: 1000
 
 audit:
-  spread_images: [camera]
+  spread_images: [camera, astronaut]
   spread_sigmas: [20]
-  spread_seeds: [1, 2]
+  spread_seeds: [0, 1]
   shen_images: [camera, astronaut]
   chen_images: [camera]
   sigma: 20

@@ -98,7 +98,7 @@ def _batches(images: Sequence[Floats], size: int, random: np.random.Generator) -
     """A draw visits thousands of images, so it serves several mini-batches."""
     while True:
         patches = sample(images, size, _DRAWN * BATCH, random)
-        yield from np.array_split(patches, max(len(patches) // BATCH, 1))
+        yield from np.array_split(patches, math.ceil(len(patches) / BATCH) or 1)
 
 
 def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -> Arrays:

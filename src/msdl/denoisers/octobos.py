@@ -17,6 +17,7 @@ from msdl.runtime.arrays import Arrays, Floats, Ints, floats
 from msdl.runtime.progress import share, steps
 from msdl.runtime.threads import ordered_map, spans
 
+_KMEANS_ROUNDS = 19  # only for the first labels, which learning then changes
 # Up to each sigma: the passes' noise levels, as multiples of it.
 _PASSES = {
     8: (1,),
@@ -73,7 +74,7 @@ def learn(examples: Examples, settings: OctobosLearning, start: None = None) -> 
     random, sigma = np.random.default_rng(settings.learning_seed), examples.sigma
     patches = sample(examples.images, SIZE, settings.patches, random)
     with share(0.02):
-        centres = kmeans(patches, settings.transforms, 19, random)
+        centres = kmeans(patches, settings.transforms, _KMEANS_ROUNDS, random)
     labels = nearest_centres(patches, centres)
     transforms = np.repeat(orthonormal_dct(SIZE)[None], len(centres), axis=0)
     rounds = auto(settings, "iterations", 7 if sigma > 50 else 25)

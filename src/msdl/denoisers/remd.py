@@ -12,8 +12,6 @@ from msdl.dictionaries.dct import overcomplete_dct
 from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.imf import raw_atoms, select_atoms
 from msdl.dictionaries.tolerance import Tolerance, threshold_steps
-from msdl.emd.robust import RobustEmd, Sifting
-from msdl.emd.uoa import uoa_decompose
 from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import sample, unit_rows
 from msdl.patches.grid import Grid
@@ -24,6 +22,10 @@ _MOSAIC_CELL, _MOSAIC_CELLS = 128, 4
 
 def decompose_whole(image: Floats, sigma: float, settings: Decomposition) -> Arrays:
     """Return the modes (IMFs, then residue), their `Sifting`s, and the CPU time at each solve."""
+    # These load SciPy, which the later stages' jobs do without.
+    from msdl.emd.robust import RobustEmd, Sifting
+    from msdl.emd.uoa import uoa_decompose
+
     started, seconds = time.process_time(), []
     siftings: list[Sifting] = []
 

@@ -25,6 +25,7 @@ class Mixture:
         self.precisions = np.linalg.inv(covariances + variance * np.eye(length))
         whitening = np.linalg.cholesky(self.precisions[:, ::-1, ::-1], upper=True)[:, ::-1, ::-1]
         self.offsets = floats(np.log(shares) + np.log(np.linalg.diagonal(whitening)).sum(axis=1))
+        self.order = np.argsort(-self.offsets)
         # The 4-norm of the eigenvalues is a little above the largest, and far cheaper.
         squares = floats(covariances) @ floats(covariances)
         widest = np.sqrt(np.sqrt(energies(squares.reshape(count, -1).astype(float)))) + variance
@@ -36,9 +37,8 @@ class Mixture:
     def log_likelihoods(self, patches: Floats, margin: float = 1e30) -> Floats:
         """A row a patch. What is over `margin` below its best may be given as hugely negative."""
         scores = np.full((len(patches), len(self.offsets)), _RULED_OUT, np.float32)
-        energy, order = energies(patches), np.argsort(-self.offsets)
-        terms = self.offsets, self.slopes, self.words, self.units
-        _score(patches, energy, np.argsort(energy), order, *terms, np.float32(margin), scores)
+        energy, terms = energies(patches), (self.offsets, self.slopes, self.words, self.units)
+        _score(patches, energy, np.argsort(energy), self.order, *terms, np.float32(margin), scores)
         return scores
 
 

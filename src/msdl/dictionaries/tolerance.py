@@ -11,6 +11,7 @@ from msdl.patches.extraction import energies, unit_rows
 from msdl.runtime.aligned import padded
 from msdl.runtime.arrays import Array, Arrays, Floats, floats
 from msdl.runtime.compiled import kernel
+from msdl.runtime.products import dot
 from msdl.runtime.progress import steps
 from msdl.runtime.simd import WIDE, absolute, load, store, where
 from msdl.runtime.threads import ordered_map, spans
@@ -160,7 +161,7 @@ def _sweep_rows(
         moved = rows[i] - strides[i] * (slopes[i] + np.float32(2 * beta) * (overlaps @ rows))
         level = np.float32(gamma * strides[i])
         moved = np.sign(moved) * np.maximum(np.abs(moved) - level, np.float32(0))
-        norm = np.sqrt(np.sum(moved * moved))
+        norm = np.float32(np.sqrt(dot(moved, moved)))
         for j in range(len(moved)):
             proposed[i, j] = moved[j]
             if norm > 0 and accepted[i]:

@@ -89,7 +89,7 @@ class RobustEmd:
             with share(0.3):  # how many sifts are left is unknown
                 pair = self.envelopes(candidate, window, guess)
             mean = pair.mean(axis=0)
-            if max(imf_defects(candidate, mean, window)) < self.tolerance:
+            if is_imf(candidate, mean, window, self.tolerance):
                 return candidate, done
             candidate, guess = candidate - mean, pair - mean
         return candidate, self.sifts
@@ -122,14 +122,15 @@ class RobustEmd:
         return np.array([*modes, rest]), siftings
 
 
-def imf_defects(mode: Floats, mean_envelope: Floats, window: int) -> tuple[float, float]:
-    """How far a mode is from each IMF condition (Section 2.2).
+def is_imf(mode: Floats, mean_envelope: Floats, window: int, tolerance: float) -> bool:
+    """Whether a mode is within `tolerance` of both IMF conditions (Section 2.2).
 
-    Zero crossings are curves in an image and cannot be counted. On a line, there are as many as
-    extrema if every maximum is above zero and every minimum below; so the first defect is the
-    share of extrema that are not. The second is the mean envelope's RMS over the mode's.
+    One defect is the mean envelope's RMS over the mode's. Zero crossings are curves in an image
+    and cannot be counted. On a line, there are as many as extrema if every maximum is above zero
+    and every minimum below; so the other defect is the share of extrema that are not.
     """
+    if np.linalg.norm(mean_envelope) / (np.linalg.norm(mode) or 1) >= tolerance:
+        return False
     maxima, minima = turning_points(mode, window)
     astray = np.count_nonzero(mode[maxima] <= 0) + np.count_nonzero(mode[minima] >= 0)
-    share_astray = astray / max(maxima.sum() + minima.sum(), 1)
-    return float(share_astray), float(np.linalg.norm(mean_envelope) / (np.linalg.norm(mode) or 1))
+    return bool(astray / max(maxima.sum() + minima.sum(), 1) < tolerance)

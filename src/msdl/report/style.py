@@ -102,6 +102,7 @@ def save_figure(figure: Figure, paths: Sequence[str], note: str = "") -> None:
         )
         with atomic(path) as partial:
             figure.savefig(partial, metadata=metadata)
+        figure.set_layout_engine("none")  # later formats keep this layout, which is slow to find
 
 
 def label_point(

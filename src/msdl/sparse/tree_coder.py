@@ -15,7 +15,9 @@ from msdl.sparse.tree_steps import take_steps
 from msdl.sparse.working_sets import Blocks
 
 _RELAXATION = 1.8
-_UNUSED = (np.empty((0, 0, 0), np.float32),) * 2
+# Empty, for what a call does not use; of the same types, so that one compiled kernel serves.
+_NO_BLOCKS = np.empty((0, 0), np.float32), np.empty(0, np.float32), *np.empty((2, 0), np.int64)
+_NO_STRIPS = (np.empty((0, 0, 0), np.float32),) * 2
 
 
 class TreeCoder:
@@ -30,8 +32,7 @@ class TreeCoder:
         self.eigenvalues = np.maximum(eigenvalues, 0)
         self.rounded_rotation = Rounded.of(self.rotation)
         self.rotated = rotated = padded(atoms @ self.rotation, WIDE)
-        analysis, blocks = Rounded.of(rotated.T), Blocks.of(rotated, tree)
-        self.matrices = tuple(analysis), tuple(blocks), for_lists(rotated)
+        self._analysis, self._synthesis = tuple(Rounded.of(rotated.T)), for_lists(rotated)
 
     @cached_property
     def gram(self) -> Floats:
@@ -44,6 +45,10 @@ class TreeCoder:
     @cached_property
     def _floating(self) -> tuple[Floats, Floats]:
         return in_strips(self.rotated.T, STRIP), in_strips(self.rotated, WIDE)
+
+    @cached_property
+    def _blocks(self) -> Blocks:
+        return Blocks.of(self.rotated, self.tree)
 
     def objective(self, signals: Floats, codes: Floats, weight: float) -> float:
         error = np.sum(np.square(signals - codes @ self.atoms), dtype=np.float64)
@@ -89,6 +94,7 @@ class TreeCoder:
     ) -> Floats:
         tree, codes = self.tree, np.empty((len(signals), len(self.atoms)), np.float32)
         rotated = signals @ self.rotation if exact else self.rounded_rotation.product(signals)
+        blocks = _NO_BLOCKS if likely is None else tuple(self._blocks)
         take_steps(
             rotated,
             codes[:0] if likely is None else likely,
@@ -96,7 +102,7 @@ class TreeCoder:
             floats(rates),
             padded(floats(spectrum), WIDE),
             (tree.width, tree.groups, floats(tree.weights * threshold)),
-            (*self.matrices, self._floating if exact else _UNUSED),
+            (self._analysis, blocks, self._synthesis, self._floating if exact else _NO_STRIPS),
             exact,
         )
         return codes
