@@ -35,13 +35,14 @@ def by_size():
 
 
 def on_two_threads():
+    """The best of three wall times each, taken in turns, since a shared machine's pace drifts."""
     yield "Method", "Speed-up"
     for method in METHODS:
-        times = []
-        for threads in "21":
+        times = {"1": [], "2": []}
+        for threads in "212121":  # the other sections expect to be left with one
             os.environ["OMP_NUM_THREADS"] = threads
-            times.append(_library(method, 512, 25, time.perf_counter))
-        yield method, times[1] / times[0]
+            times[threads].append(_library(method, 512, 25, time.perf_counter))
+        yield method, min(times["1"]) / min(times["2"])
 
 
 def by_interface():

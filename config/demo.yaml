@@ -27,7 +27,7 @@ chen:
   figure7: [camera, 20]
   figure8: [astronaut, 60]
   atom_size: 16
-  patches: 1000
+  patches: 500
 
 audit:
   spread_images: [camera, astronaut]

@@ -188,7 +188,7 @@ def decompose(
     arguments are as for `denoise`. With `full_output`, also return a list that says how the robust
     EMD sifted each IMF: its `sifts`, its `masked_sifts`, and whether it was `capped`.
     """
-    from msdl.denoisers.remd import decompose_whole
+    from msdl.denoisers.decomposition import decompose_whole
     from msdl.emd.robust import Sifting
 
     if method.lower() not in _EMDS:

@@ -1,13 +1,12 @@
 """Chen et al.: IMF atoms from the robust EMD, adjusted by a tolerance dictionary."""
 
 import math
-import time
 
 import numpy as np
 
 from msdl.denoisers.automatic import auto
 from msdl.denoisers.flat import denoise_with_atoms, training_bounds
-from msdl.denoisers.settings import Decomposition, RemdDenoising, RemdLearning
+from msdl.denoisers.settings import RemdDenoising, RemdLearning
 from msdl.dictionaries.dct import overcomplete_dct
 from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.imf import raw_atoms, select_atoms
@@ -16,40 +15,6 @@ from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import sample, unit_rows
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Arrays, Floats
-
-_MOSAIC_CELL, _MOSAIC_CELLS = 128, 4
-
-
-def decompose_whole(image: Floats, sigma: float, settings: Decomposition) -> Arrays:
-    """Return the modes (IMFs, then residue), their `Sifting`s, and the CPU time at each solve."""
-    # These load SciPy, which the later stages' jobs do without.
-    from msdl.emd.robust import RobustEmd, Sifting
-    from msdl.emd.uoa import uoa_decompose
-
-    started, seconds = time.process_time(), []
-    siftings: list[Sifting] = []
-
-    def on_solve() -> None:
-        seconds.append(time.process_time() - started)
-
-    if settings.emd == "remd":
-        emd = RobustEmd(sigma, **settings.model_dump(exclude={"emd"}), on_solve=on_solve)
-        modes, siftings = emd.decompose(image)
-    elif settings.emd == "uoa":
-        modes = uoa_decompose(image, settings.imfs, on_solve)
-    else:
-        modes = np.array([image, 0 * image])
-    return {"modes": modes, "siftings": np.array(siftings), "solve_seconds": np.array(seconds)}
-
-
-def decompose(image: Floats, sigma: float, settings: Decomposition) -> Arrays:
-    """A few hundred atoms need no more than a mosaic of crops, spread over a large image."""
-    if image.size > 2**20:
-        for axis, side in enumerate(image.shape):
-            if side > _MOSAIC_CELL * _MOSAIC_CELLS:
-                starts = np.linspace(0, side - _MOSAIC_CELL, _MOSAIC_CELLS).astype(int)
-                image = image.take(np.add.outer(starts, np.arange(_MOSAIC_CELL)).ravel(), axis)
-    return decompose_whole(image, sigma, settings)
 
 
 def refined_atoms(examples: Examples, settings: RemdLearning) -> Floats:

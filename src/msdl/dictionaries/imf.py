@@ -10,6 +10,10 @@ from msdl.patches.extraction import energies, extract, remove_means, unit_rows
 from msdl.patches.grid import Grid
 from msdl.runtime.arrays import Floats, Ints
 from msdl.runtime.compiled import kernel
+from msdl.runtime.progress import share
+from msdl.runtime.threads import ordered_map
+
+_PIECE = 2**18  # pixels
 
 
 def raw_atoms(imfs: Sequence[Floats], size: int, step: int) -> Floats:
@@ -30,7 +34,10 @@ def oscillation(atoms: Floats) -> tuple[Floats, Floats]:
     count as extrema.
     """
     side = math.isqrt(atoms.shape[1])
-    return _oscillation(atoms.reshape(-1, side, side))
+    pieces = np.array_split(atoms.reshape(-1, side, side), atoms.size // _PIECE + 1)
+    with share(0.02):
+        gaps, amplitudes = map(np.concatenate, zip(*ordered_map(_oscillation, pieces), strict=True))
+    return gaps, amplitudes
 
 
 @kernel

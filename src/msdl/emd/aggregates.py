@@ -44,14 +44,10 @@ class Aggregates(NamedTuple):
 
     @classmethod
     def of(cls, image: Floats, weights: Floats, tonal: float | Floats) -> Aggregates:
-        height, width = -(-np.array(image.shape) // TILE)
-        filled = np.full((height * TILE, width * TILE), np.inf, np.float32)
-        filled[: image.shape[0], : image.shape[1]] = image
-        pixels = floats(filled.reshape(height, TILE, width, TILE).swapaxes(1, 2))
-        widths = np.broadcast_to(tonal, image.shape)
-        for axis, side in enumerate(image.shape):
-            widths = np.minimum.reduceat(widths, np.arange(0, side, TILE), axis)
-        starts, floors = _cut(np.sort(pixels.reshape(-1, TILE**2)), floats(widths).ravel())
+        pixels, widths = _tiled(image), _tiled(np.broadcast_to(tonal, image.shape))
+        height, width = pixels.shape[:2]
+        ordered = np.sort(pixels.reshape(-1, TILE**2))
+        starts, floors = _cut(ordered, widths.reshape(-1, TILE**2).min(axis=1))
         ranges = np.stack([floors, np.roll(floors, -1)], axis=1)
         ranges[starts[1:] - 1, 1] = np.inf
         tiles = np.indices((height, width)).reshape(2, -1).T.repeat(np.diff(starts), axis=0)
@@ -70,6 +66,14 @@ class Aggregates(NamedTuple):
         parts = ordered_map(lambda p: _galerkin(*self, pins, smoothness, p.start, p.stop), pieces)
         rows, columns, values = map(np.concatenate, zip(*parts, strict=True))
         return rows, columns, values
+
+
+def _tiled(image: Floats) -> Floats:
+    """As (tile row, tile column, row, column), with infinity beyond the image."""
+    height, width = -(-np.array(image.shape) // TILE)
+    filled = np.full((height * TILE, width * TILE), np.inf, np.float32)
+    filled[: image.shape[0], : image.shape[1]] = image
+    return floats(filled.reshape(height, TILE, width, TILE).swapaxes(1, 2))
 
 
 @kernel
