@@ -250,7 +250,7 @@
   why: 8x8 patches have at most eight groups.
   settings: {selection: one-per-group}
 - name: strict-sifting
-  baseline: default
+  baseline: no-masks
   method: remd
   kind: gap
   topic: When sifting stops (Algorithm 1, step 7)
@@ -265,14 +265,13 @@
   idea: the EMD
   settings: {emd: none}
 - name: no-masks
-  variant: default
   method: remd
   kind: ablation
   topic: No masking
   idea: its masks
   settings: {masking: false}
 - name: even-widths
-  baseline: default
+  baseline: no-masks
   method: remd
   kind: ablation
   topic: One tonal width for the whole image, in a decomposition without masks
@@ -385,3 +384,11 @@
   kind: shortcut
   topic: OCTOBOS learns from a sample of the patches, with momentum
   settings: {patches: 128128, momentum: false}
+- name: remd-as-specified
+  variant: as-specified
+  baseline: default
+  key: audit.shen_images
+  method: remd
+  kind: shortcut
+  topic: Chen's method decomposes a mosaic of nine crops, except for that paper's tables and figures
+  settings: {mosaic: 1024, masking: false}

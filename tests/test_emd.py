@@ -6,15 +6,16 @@ from skimage import data
 
 import msdl
 from benchmarks.oracles import envelope_system
-from msdl.denoisers.settings import Decomposition
+from msdl.denoisers.decomposition import decompose, mosaic, robust_emd
+from msdl.denoisers.named import shipped_variants
+from msdl.denoisers.settings import Decomposition, SampledDecomposition
 from msdl.emd.envelopes import EnvelopeSolver, extrema
 from msdl.emd.masks import masking_signal
-from msdl.emd.robust import RobustEmd
 from tests.conftest import with_noise
 
 
 def emd(sigma=0, **settings):
-    return RobustEmd(sigma, **Decomposition(**settings).model_dump(exclude={"emd"}))
+    return robust_emd(sigma, dict(Decomposition(**settings)))
 
 
 def mean_envelope(image, window=3, **settings):
@@ -150,3 +151,34 @@ def test_the_cap_on_sifts_is_reported(photo):
 def test_a_wider_window_gives_a_coarser_first_imf(photo):
     narrow, wide = (msdl.decompose(photo, window=window, imfs=1)[0] for window in (3, 11))
     assert np.diff(wide > 0).mean() < 0.8 * np.diff(narrow > 0).mean()
+
+
+@pytest.mark.parametrize(
+    ("shape", "kept"),
+    [
+        ((384, 384), (384, 384)),
+        ((321, 481), (321, 481)),
+        ((512, 512), (384, 384)),
+        ((700, 3001), (384, 384)),
+        ((100, 5000), (100, 1536)),
+        ((20_000, 16), (9216, 16)),
+    ],
+)
+def test_a_mosaic_is_whole_crops_from_corner_to_corner(shape, kept):
+    places = np.arange(shape[0] * shape[1], dtype=np.float32).reshape(shape)
+    found = mosaic(places, 384)
+    assert found.shape == kept
+    assert (found[0, 0], found[-1, -1]) == (0, places.size - 1)
+    assert len(np.unique(found)) == found.size
+    for axis, step in enumerate((shape[1], 1)):
+        seams = np.flatnonzero((np.diff(found, axis=axis) != step).any(axis=1 - axis))
+        assert not ((seams + 1) % 128).any()
+
+
+def test_the_papers_variants_decompose_their_images_whole():
+    image = np.random.default_rng(0).random((512, 512), np.float32)
+    assert decompose(image, 0, SampledDecomposition(emd="none"))["modes"][0].shape == (384, 384)
+    sides = {own["mosaic"] for (method, _), own in shipped_variants().items() if method == "remd"}
+    for side in sides:
+        modes = decompose(image, 0, SampledDecomposition(emd="none", mosaic=side))["modes"]
+        np.testing.assert_array_equal(modes[0], image)

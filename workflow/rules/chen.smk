@@ -72,7 +72,7 @@ use rule chen_figure1 as chen_figure2 with:
     input:
         clean=images_at("chen.noisy_image"),
         remd=modes_at("chen.noisy_image", CHEN["noisy_sigma"]),
-        uoa=modes_at("chen.noisy_image", CHEN["noisy_sigma"], "emd=uoa"),
+        uoa=modes_at("chen.noisy_image", CHEN["noisy_sigma"], UOA),
     output:
         figure("chen/figure2"),
     log:
@@ -87,7 +87,7 @@ rule measure_robustness:
     input:
         clean=images_at("chen.noisy_image"),
         remd=[modes_at("chen.noisy_image", sigma) for sigma in EMD_SIGMAS],
-        uoa=[modes_at("chen.noisy_image", sigma, "emd=uoa") for sigma in EMD_SIGMAS],
+        uoa=[modes_at("chen.noisy_image", sigma, UOA) for sigma in EMD_SIGMAS],
     output:
         f"{WORK}/experiment/robustness.npz",
     log:

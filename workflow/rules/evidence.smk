@@ -49,7 +49,7 @@ use rule evidence_race as evidence_raw with:
     input:
         clean=[images_at(CHEN_EIGHT)],
         remd=[modes_at(CHEN_EIGHT, sigma) for sigma in (0, *CHEN["sigmas"])],
-        uoa=[modes_at(CHEN_EIGHT, sigma, "emd=uoa") for sigma in (0, *CHEN["sigmas"])],
+        uoa=[modes_at(CHEN_EIGHT, sigma, UOA) for sigma in (0, *CHEN["sigmas"])],
     output:
         f"{WORK}/evidence/raw.csv",
     log:
@@ -97,7 +97,7 @@ rule evidence_separation:
         printed_widths=[modes_at(*NOISY_EIGHT, "printed-widths")],
         fixed_window=[modes_at(*NOISY_EIGHT, "fixed-window")],
         printed_mask=[modes_at(*NOISY_EIGHT, "printed-mask")],
-        plain_printed=[modes_at(CHEN_EIGHT, 0, "widths=printed,windows=fixed")],
+        plain_printed=[modes_at(CHEN_EIGHT, 0, "no-masks,widths=printed,windows=fixed")],
         literal=[modes_at(*NOISY_EIGHT, "literal")],
     output:
         f"{WORK}/evidence/separation.csv",

@@ -1,15 +1,20 @@
 """The first stage of Chen et al.'s method: an image's IMFs, by either EMD."""
 
+import math
 import time
+from typing import Any
 
 import numpy as np
 
-from msdl.denoisers.settings import Decomposition
+from msdl.denoisers.settings import MOSAIC_CELL, Decomposition, SampledDecomposition
 from msdl.emd.robust import RobustEmd, Sifting
 from msdl.emd.uoa import uoa_decompose
 from msdl.runtime.arrays import Arrays, Floats
 
-_MOSAIC_CELL, _MOSAIC_CELLS = 128, 4
+
+def robust_emd(sigma: float, settings: dict[str, Any], **more: Any) -> RobustEmd:
+    own = {name: value for name, value in settings.items() if name not in ("emd", "mosaic")}
+    return RobustEmd(sigma, **own, **more)
 
 
 def decompose_whole(image: Floats, sigma: float, settings: Decomposition) -> Arrays:
@@ -21,8 +26,7 @@ def decompose_whole(image: Floats, sigma: float, settings: Decomposition) -> Arr
         seconds.append(time.process_time() - started)
 
     if settings.emd == "remd":
-        emd = RobustEmd(sigma, **settings.model_dump(exclude={"emd"}), on_solve=on_solve)
-        modes, siftings = emd.decompose(image)
+        modes, siftings = robust_emd(sigma, dict(settings), on_solve=on_solve).decompose(image)
     elif settings.emd == "uoa":
         modes = uoa_decompose(image, settings.imfs, on_solve)
     else:
@@ -30,11 +34,18 @@ def decompose_whole(image: Floats, sigma: float, settings: Decomposition) -> Arr
     return {"modes": modes, "siftings": np.array(siftings), "solve_seconds": np.array(seconds)}
 
 
-def decompose(image: Floats, sigma: float, settings: Decomposition) -> Arrays:
+def decompose(image: Floats, sigma: float, settings: SampledDecomposition) -> Arrays:
     """A few hundred atoms need no more than a mosaic of crops, spread over a large image."""
-    if image.size > 2**20:
-        for axis, side in enumerate(image.shape):
-            if side > _MOSAIC_CELL * _MOSAIC_CELLS:
-                starts = np.linspace(0, side - _MOSAIC_CELL, _MOSAIC_CELLS).astype(int)
-                image = image.take(np.add.outer(starts, np.arange(_MOSAIC_CELL)).ravel(), axis)
-    return decompose_whole(image, sigma, settings)
+    return decompose_whole(mosaic(image, settings.mosaic), sigma, settings)
+
+
+def mosaic(image: Floats, side: int) -> Floats:
+    """About `side` squared pixels; a narrow image makes up for its width with its length."""
+    if image.size <= side**2:
+        return image
+    cells = math.ceil(side**2 / min(side, *image.shape) / MOSAIC_CELL)
+    for axis, length in enumerate(image.shape):
+        if length > cells * MOSAIC_CELL:
+            starts = np.linspace(0, length - MOSAIC_CELL, cells).astype(int)
+            image = image.take(np.add.outer(starts, np.arange(MOSAIC_CELL)).ravel(), axis)
+    return image

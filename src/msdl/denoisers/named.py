@@ -10,11 +10,11 @@ from msdl.runtime.project import project
 
 Named = dict[tuple[str, str], dict[str, Any]]  # settings, by method and name
 
-# Chen et al. give the three learning methods the same 20,000 patches.
+# Chen et al. give the three learning methods the same 20,000 patches, and decompose whole images.
 _CHEN_FIGURE: dict[str, dict[str, Any]] = {
     "ksvd": {"patches": 20_000},
     "octobos": {"patches": 20_000},
-    "remd": {"masking": True},
+    "remd": {"masking": True, "mosaic": 1024},
 }
 _CHEN_TRAININGS = {"chen-table": "clean", "chen-classic": "classic", "chen-oracle": "oracle"}
 

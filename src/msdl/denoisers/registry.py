@@ -151,7 +151,7 @@ _ALL = (
         "remd",
         "Chen et al.",
         "robust EMD, IMF dictionary and tolerance dictionary (Chen et al.)",
-        _stages("decomposition", decompose=s.Decomposition)
+        _stages("decomposition", decompose=s.SampledDecomposition)
         | _stages("remd", learn=s.RemdLearning, denoise=s.RemdDenoising),
         seconds=10,
         adaptation_megapixels=15,

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, model_validator
 from msdl.runtime.validation import Count, Natural, NonNegative, Positive, Strict
 
 MAX_ATOMS = 4096
+MOSAIC_CELL = 128
 PatchSize = Annotated[Count, Field(ge=4, le=32)]
 AtomCount = Annotated[Count, Field(ge=2, le=MAX_ATOMS)]
 Radius = Annotated[Count, Field(le=63)]
@@ -95,6 +96,12 @@ class Decomposition(Strict):
     sifts: Count = Field(10, description="most sifts for each IMF")
     imfs: Annotated[Count, Field(le=12)] = Field(5, description="most IMFs")
     smoothness: Positive = Field(0.8, description="lambda of Eq. 3")
+
+
+class SampledDecomposition(Decomposition):
+    mosaic: Annotated[Count, Field(le=1024, multiple_of=MOSAIC_CELL)] = Field(
+        384, description="side of the mosaic of crops that stands in for a larger image"
+    )
 
 
 class RemdLearning(FlatLearning):

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from msdl.denoisers.decomposition import robust_emd
 from msdl.dictionaries.imf import raw_atoms
-from msdl.emd.robust import RobustEmd
 from msdl.experiments import Entry
 from msdl.experiments.errors import SPARSITIES, nre, probe_patches
 from msdl.runtime.arrays import Array, Arrays, Floats
@@ -18,7 +18,7 @@ _RAW_ATOMS = 2048
 def sifting(clean: Arrays, decomposed: Arrays, settings: dict[str, Any]) -> dict[str, Any]:
     """The first IMF, and the first envelopes along a stretch of the row that oscillates most."""
     image, imf = clean["image"], decomposed["modes"][0]
-    emd = RobustEmd(0, **{name: value for name, value in settings.items() if name != "emd"})
+    emd = robust_emd(0, settings)
     columns = np.arange(image.shape[1])[-160:]
     row = np.abs(imf[:, columns]).sum(axis=1).argmax()
     envelopes = emd.envelopes(image, emd.window_at(0))[:, row]
