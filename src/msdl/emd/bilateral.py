@@ -6,6 +6,8 @@ to one pixel, so each pixel that is read serves both. The centre weight takes up
 that rows of W still sum to one.
 """
 
+import math
+
 import numpy as np
 
 from msdl.runtime.aligned import aligned_zeros, round_up
@@ -33,7 +35,7 @@ TAPS = 2 * RADIUS + 1
 SPAN = TAPS + 1  # rows that a pair of rows reaches
 MARGIN = 16
 _PAIR = 2 * LANES
-_BAND = 32  # pairs of rows that a thread takes at a time
+_BAND = 32  # most pairs of rows that a thread takes at a time
 _LINE = 16  # values in a cache line
 _ABSENT = 1e12  # the intensity outside the image: so far from all others that it gets no weight
 _LEAST_EXPONENT = -20  # smaller weights would make products that are denormal, hence slow
@@ -51,6 +53,12 @@ def framed(images: Array, fill: float = 0) -> Floats:
         frames.fill(fill)
     frames[:, MARGIN : MARGIN + height, MARGIN : MARGIN + width] = images
     return frames
+
+
+def _bands(pairs: int) -> list[slice]:
+    """In fours, so that every other one still makes equal work for two threads."""
+    count = 4 * math.ceil(pairs / (4 * _BAND))
+    return spans(pairs, max(math.ceil(pairs / count), _BAND // 2))
 
 
 def bilateral_weights(
@@ -76,7 +84,7 @@ def bilateral_weights(
             out[band], frame[top:], scales[top:], closeness, len(image) - top, image.shape[1]
         )
 
-    for_each(fill, spans(len(out), _BAND))
+    for_each(fill, _bands(len(out)))
     return out
 
 
@@ -133,7 +141,7 @@ def add_roughness(
     weights: Floats, width: int, smoothness: float, pair: Floats, out: Floats
 ) -> None:
     """Add lambda (I - W)'(I - W) `pair` to `out`, for both envelopes in one pass over W."""
-    bands = spans(len(weights), _BAND)
+    bands = _bands(len(weights))
     for apart in (bands[::2], bands[1::2]):  # neighbouring bands add to the same rows
         for_each(lambda b: _add_roughness(weights[b], b.start, width, smoothness, pair, out), apart)
 
