@@ -61,7 +61,10 @@ def want_nonzeros(wanted: Ints, block_of: Ints, values: Floats, row: int, signal
 def add_wanted(
     out: Floats, signals: Floats, count: int, blocks: Any, room: Workspace, wanted: Ints
 ) -> None:
-    """Three signals at a time. Row MOST_SIGNALS of `out` and `room` stands in for a missing one."""
+    """Two signals at a time: a third one's sums would not fit AVX2's registers.
+
+    Row MOST_SIGNALS of `out` and `room` stands in for a missing second one.
+    """
     (rows, atom_units, atom_at, _), (_, words, units) = blocks, room
     spare, pairs = np.int64(-1) << MOST_SIGNALS, rows.shape[1]
     round_rows(signals, count, pairs, room)
@@ -72,21 +75,14 @@ def add_wanted(
             waiting &= waiting - 1
             q = lowest_bit(waiting | spare)
             waiting &= waiting - 1
-            r = lowest_bit(waiting | spare)
-            waiting &= waiting - 1
-            zero = splat(0, LANES)
-            a = b = c = d = zero, zero, zero
+            a = b = c = d = splat(0, LANES), splat(0, LANES)
             for i in range(0, pairs, LANES):
-                three = (
-                    load(words, p * pairs + i, LANES),
-                    load(words, q * pairs + i, LANES),
-                    load(words, r * pairs + i, LANES),
-                )
-                a = _grown(a, three, load(rows, (first, i), LANES))
-                b = _grown(b, three, load(rows, (first + 1, i), LANES))
-                c = _grown(c, three, load(rows, (first + 2, i), LANES))
-                d = _grown(d, three, load(rows, (first + 3, i), LANES))
-            for k, signal in enumerate((np.uint64(p), np.uint64(q), np.uint64(r))):
+                both = load(words, p * pairs + i, LANES), load(words, q * pairs + i, LANES)
+                a = _grown(a, both, load(rows, (first, i), LANES))
+                b = _grown(b, both, load(rows, (first + 1, i), LANES))
+                c = _grown(c, both, load(rows, (first + 2, i), LANES))
+                d = _grown(d, both, load(rows, (first + 3, i), LANES))
+            for k, signal in enumerate((np.uint64(p), np.uint64(q))):
                 scales = load(atom_units, first, _BLOCK) * units[signal]
                 products = as_floats(four_totals(a[k], b[k], c[k], d[k])) * scales
                 for j in range(_BLOCK):
@@ -94,9 +90,5 @@ def add_wanted(
 
 
 @inlined
-def _grown(sums: Vector, three: Vector, atom: Vector) -> tuple[Vector, Vector, Vector]:
-    return (
-        multiply_add(sums[0], atom, three[0]),
-        multiply_add(sums[1], atom, three[1]),
-        multiply_add(sums[2], atom, three[2]),
-    )
+def _grown(sums: Vector, both: Vector, atom: Vector) -> tuple[Vector, Vector]:
+    return multiply_add(sums[0], atom, both[0]), multiply_add(sums[1], atom, both[1])
