@@ -390,5 +390,5 @@
   key: audit.shen_images
   method: remd
   kind: shortcut
-  topic: Chen's method decomposes a mosaic of nine crops, except for that paper's tables and figures
+  topic: Chen's method decomposes a mosaic of an image's busiest crops, except for that paper's tables and figures
   settings: {mosaic: 1024, masking: false}

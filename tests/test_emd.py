@@ -159,20 +159,27 @@ def test_a_wider_window_gives_a_coarser_first_imf(photo):
         ((384, 384), (384, 384)),
         ((321, 481), (321, 481)),
         ((512, 512), (384, 384)),
-        ((700, 3001), (384, 384)),
-        ((100, 5000), (100, 1536)),
-        ((20_000, 16), (9216, 16)),
+        ((700, 3001), (348, 375)),
+        ((100, 5000), (100, 1500)),
+        ((20_000, 16), (9271, 16)),
+        ((4, 51_200), (4, 36_864)),
     ],
 )
-def test_a_mosaic_is_whole_crops_from_corner_to_corner(shape, kept):
-    places = np.arange(shape[0] * shape[1], dtype=np.float32).reshape(shape)
-    found = mosaic(places, 384)
+def test_a_mosaic_has_about_the_pixels_asked_for_and_none_twice(shape, kept):
+    places = np.random.default_rng(0).permutation(shape[0] * shape[1]).reshape(shape)
+    found = mosaic(np.float32(places), 384)
     assert found.shape == kept
-    assert (found[0, 0], found[-1, -1]) == (0, places.size - 1)
     assert len(np.unique(found)) == found.size
-    for axis, step in enumerate((shape[1], 1)):
-        seams = np.flatnonzero((np.diff(found, axis=axis) != step).any(axis=1 - axis))
-        assert not ((seams + 1) % 128).any()
+
+
+def test_a_mosaic_is_the_crops_with_the_most_contrast():
+    random = np.random.default_rng(0)
+    strengths = random.permutation(20).reshape(4, 5) + 1
+    crops = strengths[..., None, None] * random.choice([-1, 1], (4, 5, 128, 128))
+    crops += 1000 * (strengths < 5)[..., None, None]  # brightness is no contrast
+    found = mosaic(np.float32(crops.swapaxes(1, 2).reshape(512, 640)), 384)
+    found = found.reshape(3, 128, 3, 128).swapaxes(1, 2).reshape(9, 128, 128)
+    np.testing.assert_array_equal(found, crops[strengths > 11])
 
 
 def test_the_papers_variants_decompose_their_images_whole():

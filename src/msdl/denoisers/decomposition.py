@@ -1,15 +1,16 @@
 """The first stage of Chen et al.'s method: an image's IMFs, by either EMD."""
 
-import math
 import time
 from typing import Any
 
 import numpy as np
 
-from msdl.denoisers.settings import MOSAIC_CELL, Decomposition, SampledDecomposition
+from msdl.denoisers.settings import Decomposition, SampledDecomposition
 from msdl.emd.robust import RobustEmd, Sifting
 from msdl.emd.uoa import uoa_decompose
 from msdl.runtime.arrays import Arrays, Floats
+
+_CROP, _BLOCK = 128, 8  # the longest side of a crop; that of a usual atom
 
 
 def robust_emd(sigma: float, settings: dict[str, Any], **more: Any) -> RobustEmd:
@@ -35,17 +36,30 @@ def decompose_whole(image: Floats, sigma: float, settings: Decomposition) -> Arr
 
 
 def decompose(image: Floats, sigma: float, settings: SampledDecomposition) -> Arrays:
-    """A few hundred atoms need no more than a mosaic of crops, spread over a large image."""
+    """A few hundred atoms need no more than a mosaic of a large image's crops."""
     return decompose_whole(mosaic(image, settings.mosaic), sigma, settings)
 
 
 def mosaic(image: Floats, side: int) -> Floats:
-    """About `side` squared pixels; a narrow image makes up for its width with its length."""
-    if image.size <= side**2:
+    """About `side` squared pixels, in the crops of most contrast: Eq. 9 keeps the strongest atoms.
+
+    A narrow image makes up for its width with its length.
+    """
+    grid = -(-np.array(image.shape) // _CROP)
+    crop, kept, short = image.shape // grid, grid.copy(), np.argmin(image.shape)
+    kept[short] = min(grid[short], round(side / crop[short]))
+    kept[1 - short] = min(grid[1 - short], round(side**2 / kept[short] / crop.prod()))
+    if image.size <= side**2 or kept.prod() == grid.prod():
         return image
-    cells = math.ceil(side**2 / min(side, *image.shape) / MOSAIC_CELL)
-    for axis, length in enumerate(image.shape):
-        if length > cells * MOSAIC_CELL:
-            starts = np.linspace(0, length - MOSAIC_CELL, cells).astype(int)
-            image = image.take(np.add.outer(starts, np.arange(MOSAIC_CELL)).ravel(), axis)
-    return image
+    corners = np.indices(grid).reshape(2, -1).T * crop
+    crops = [image[top : top + crop[0], left : left + crop[1]] for top, left in corners]
+    chosen = np.sort(np.argsort([-_contrast(own) for own in crops], kind="stable")[: kept.prod()])
+    return np.block([[crops[n] for n in row] for row in chosen.reshape(kept)])
+
+
+def _contrast(crop: Floats) -> float:
+    """The mean variance of its blocks."""
+    side = min(_BLOCK, *crop.shape)
+    rows, columns = np.array(crop.shape) // side
+    blocks = crop[: rows * side, : columns * side].reshape(rows, side, columns, side)
+    return float(blocks.var(axis=(1, 3)).mean())

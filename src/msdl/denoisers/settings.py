@@ -12,7 +12,6 @@ from pydantic import AfterValidator, Field, model_validator
 from msdl.runtime.validation import Count, Natural, NonNegative, Positive, Strict
 
 MAX_ATOMS = 4096
-MOSAIC_CELL = 128
 PatchSize = Annotated[Count, Field(ge=4, le=32)]
 AtomCount = Annotated[Count, Field(ge=2, le=MAX_ATOMS)]
 Radius = Annotated[Count, Field(le=63)]
@@ -99,7 +98,7 @@ class Decomposition(Strict):
 
 
 class SampledDecomposition(Decomposition):
-    mosaic: Annotated[Count, Field(le=1024, multiple_of=MOSAIC_CELL)] = Field(
+    mosaic: Annotated[Count, Field(ge=128, le=1024)] = Field(
         384, description="side of the mosaic of crops that stands in for a larger image"
     )
 
