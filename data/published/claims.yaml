@@ -291,7 +291,7 @@
     a gain counts from 0.1 dB: *visible
     strong noise: {table: chen, where: {method: remd, sigma: 60}}
     the usual gain: &usual_gain {ours: {variant: chen-figure}, theirs: [{variant: no-emd}]}
-    no masks: {<<: *usual_gain, ours: {variant: default}}
+    no masks: {<<: *usual_gain, ours: {variant: no-masks}}
     the printed widths: {<<: *usual_gain, ours: {variant: printed-widths}}
     the printed window: {<<: *usual_gain, ours: {variant: fixed-window}}
 - name: chen-beats-dct-by-size
