@@ -8,9 +8,9 @@ from scipy.sparse.linalg import cg
 
 from benchmarks.oracles import envelope_system, spams_tree
 from benchmarks.timing import noisy_photo, seconds
-from msdl.denoisers.hierarchical import tree_of
 from msdl.denoisers.registry import METHODS
 from msdl.denoisers.settings import TreeCoding
+from msdl.denoisers.tree_coding import tree_of
 from msdl.dictionaries.dct import overcomplete_dct
 from msdl.dictionaries.likelihoods import Mixture
 from msdl.dictionaries.mixture import symmetric

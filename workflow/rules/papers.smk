@@ -4,7 +4,7 @@ PAPERS = plain(Papers)(STUDY, STUDY.config)
 SHEN, CHEN, AUDIT = config["shen"], config["chen"], config["audit"]
 SEED = config["seeds"][0]  # the draw that figures show
 EXTRA = list(STUDY.own)  # users' methods, which join the tables that compare methods
-UOA = "no-masks,emd=uoa"  # the name brings the papers' other settings
+UOA = "as-specified,emd=uoa"
 set_at, variant_of = plain(PAPERS.set), plain(PAPERS.variant)
 
 

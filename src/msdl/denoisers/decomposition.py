@@ -45,11 +45,13 @@ def mosaic(image: Floats, side: int) -> Floats:
 
     A narrow image makes up for its width with its length.
     """
+    if image.size <= side**2:
+        return image
     grid = -(-np.array(image.shape) // _CROP)
     crop, kept, short = image.shape // grid, grid.copy(), np.argmin(image.shape)
     kept[short] = min(grid[short], round(side / crop[short]))
     kept[1 - short] = min(grid[1 - short], round(side**2 / kept[short] / crop.prod()))
-    if image.size <= side**2 or kept.prod() == grid.prod():
+    if kept.prod() == grid.prod():
         return image
     corners = np.indices(grid).reshape(2, -1).T * crop
     crops = [image[top : top + crop[0], left : left + crop[1]] for top, left in corners]

@@ -11,10 +11,9 @@ from msdl.denoisers.settings import (
     HierarchicalAdaptation,
     HierarchicalDenoising,
     HierarchicalPretraining,
-    Screening,
-    TreeCoding,
     TreeLearning,
 )
+from msdl.denoisers.tree_coding import PatchCoder, Prior
 from msdl.dictionaries.examples import Examples
 from msdl.dictionaries.hierarchical import Layout, dct_start, statistics, update_atoms
 from msdl.dictionaries.online import BATCH, learn_online
@@ -22,19 +21,14 @@ from msdl.dictionaries.quadtree import quadtree
 from msdl.patches.aggregation import filter_patches
 from msdl.patches.extraction import dihedral, energies, patch_count, sample, unit_rows
 from msdl.patches.grid import Grid
-from msdl.runtime.arrays import Arrays, Floats, Ints, floats
+from msdl.runtime.arrays import Arrays, Floats, floats
 from msdl.runtime.progress import steps
 from msdl.runtime.threads import ordered_map, spans
-from msdl.sparse.cholesky import refit
-from msdl.sparse.codes import Codes
 from msdl.sparse.tree import Tree
-from msdl.sparse.tree_coder import TreeCoder
 
 _DRAWN = 20  # mini-batches at a time
 _KEPT = 0.4  # share of the old statistics at each round of adaptation
 _LEARNING_FLOOR = 0.5  # lower than in denoising, so that noise teaches the atoms less
-_STRONG = 2  # times lambda: subtrees that correlate less hardly matter to ADMM's first steps
-_ROUNDING = np.float32(1e-7)  # for each atom of a Gram matrix; a smaller ridge would drown in it
 
 # Values at sigma 5, 20 and 70, tuned together on held-out training images.
 _SIGMAS = np.log([5, 20, 70])
@@ -52,12 +46,6 @@ _BY_SIGMA = {
 
 def _at(sigma: float, name: str) -> float:
     return float(np.interp(np.log(sigma), _SIGMAS, _BY_SIGMA[name]))
-
-
-def tree_of(model: Arrays, settings: TreeCoding) -> Tree:
-    branching, node_atoms = (tuple(model[name].tolist()) for name in ("branching", "node_atoms"))
-    tree = Tree.balanced(branching, node_atoms, settings.leaf_weight)
-    return tree if settings.sparsity == "tree" else tree.flattened()
 
 
 def layout_of(model: Arrays) -> Layout:
@@ -126,19 +114,18 @@ def adapt(examples: Examples, settings: HierarchicalAdaptation, start: Arrays) -
 
 
 def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model: Arrays) -> Floats:
-    coder, size = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model).size
     weight = sigma * auto(settings, "coding_lambda", _at(sigma, "coding_lambda"))
     steps = auto(settings, "steps", 8 if settings.solver == "admm" else 60)
     penalty, floor, power = (
         _at(sigma, name) for name in ("penalty", "prior_floor", "sparsity_power")
     )
+    coder = PatchCoder(model, settings, Prior(sigma, floor) if settings.refit else None)
+    size = layout_of(model).size
 
     def clean(patches: Floats) -> tuple[Floats, Floats | None]:
-        busy, correlations, codes = _code(coder, patches, weight, steps, settings, penalty)
-        if settings.refit:
-            codes = _refitted(coder, correlations, codes, sigma, floor)
+        busy, codes = coder.code(patches, weight, steps, penalty)
         codes = codes.placed(busy, len(patches))
-        estimates, used = codes.synthesise(coder.atoms), floats(codes.counts())
+        estimates, used = codes.synthesise(model["atoms"]), floats(codes.counts())
         if settings.restore:
             estimates += _unexplained(patches - estimates, used, sigma)
         return estimates, (1 + used) ** -power if settings.weighting else None
@@ -149,45 +136,12 @@ def denoise(noisy: Floats, sigma: float, settings: HierarchicalDenoising, model:
     return filter_patches(noisy, size, grid, clean, window=window, batch=384).average()
 
 
-def _refitted(
-    coder: TreeCoder, correlations: Floats, codes: Codes, sigma: float, floor: float
-) -> Codes:
-    """Ridge regression on the chosen atoms. A prior deviation is |code| + floor x sigma."""
-    prior, counts = np.abs(codes.values) + np.float32(floor * sigma), codes.counts()
-    least = np.repeat(_ROUNDING * floats(counts), counts)
-    return refit(
-        codes, np.maximum((np.float32(sigma) / prior) ** 2, least), correlations, coder.gram
-    )
-
-
 def _unexplained(residuals: Floats, used: Floats, sigma: float) -> Floats:
     """Shrink each residual as James and Stein do: what noise cannot account for is lost detail."""
     noise = sigma**2 * np.maximum(residuals.shape[1] - used / 2, 1)
     excess = 1 - noise / np.maximum(energies(residuals), noise)
     residuals *= floats(_at(sigma, "restored_share") * excess)[:, None]
     return residuals
-
-
-def _code(
-    coder: TreeCoder,
-    patches: Floats,
-    weight: float,
-    steps: int,
-    settings: TreeCoding,
-    penalty: float = 1.5,
-) -> tuple[Ints, Floats, Codes]:
-    """Return the patches whose code is not zero, their correlations with the atoms, their codes.
-
-    Zero solves Eq. 4 exactly when the prox of D'x is zero, which spares many patches.
-    """
-    correlations = coder.transposed.product(patches)
-    busy = np.flatnonzero(coder.tree.shrunk(correlations, weight).any(axis=1))
-    patches, correlations = patches[busy], correlations[busy]
-    if settings.solver == "fista":
-        return busy, correlations, Codes.of(coder.fista(patches, weight, steps))
-    screened = isinstance(settings, Screening) and settings.working_sets
-    likely = coder.tree.shrunk(correlations, _STRONG * weight) if screened else None
-    return busy, correlations, Codes.of(coder.admm(patches, weight, steps, penalty, likely))
 
 
 def _measure(
@@ -200,13 +154,12 @@ def _measure(
     debias: bool = False,
 ) -> Floats:
     """Code a mini-batch and return its statistics; the quadtree picks each scale's examples."""
-    coder, layout = TreeCoder(model["atoms"], tree_of(model, settings)), layout_of(model)
+    coder = PatchCoder(model, settings, Prior(sigma, _LEARNING_FLOOR) if debias else None)
+    layout = layout_of(model)
     variance = settings.variance_threshold + (sigma**2 if settings.quadtree == "noise-aware" else 0)
 
     def measure(span: slice) -> Floats:
-        busy, correlations, codes = _code(coder, patches[span], weight, steps, settings)
-        if debias:
-            codes = _refitted(coder, correlations, codes, sigma, _LEARNING_FLOOR)
+        busy, codes = coder.code(patches[span], weight, steps)
         coded, nodes = patches[span][busy], None
         if settings.quadtree != "none":
             nodes = quadtree(coded, len(model["branching"]), settings.mean_threshold, variance)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from msdl.dictionaries.dct import orthonormal_dct, overcomplete_dct
-from msdl.runtime.arrays import Array, Floats, Ints, floats
+from msdl.runtime.arrays import Array, Floats, Ints
 from msdl.runtime.compiled import kernel
 from msdl.runtime.errors import InputError
 from msdl.runtime.products import dot
@@ -89,18 +89,22 @@ def update_atoms(atoms: Floats, layout: Layout, sums: Floats, joint: bool) -> No
     Eq. 6 fits each scale to the whole patch; `joint` fits it to what the other scales leave.
     """
     for members, level, _, pixels in layout.blocks():
-        others = np.arange(len(atoms)) if joint else np.flatnonzero(layout.levels == level)
-        update_cell(atoms, sums, members, pixels, others)
+        counted = None if joint else layout.levels == level
+        update_cell(atoms, sums, members, pixels, counted)
 
 
-def update_cell(atoms: Floats, sums: Floats, members: Ints, pixels: Ints, others: Ints) -> None:
-    """Refit `members` on `pixels`, in place, counting only `others` in the fit."""
-    products, targets = sums[:, : len(atoms)], sums[:, len(atoms) :]
-    cell = floats(atoms[:, pixels])
+def update_cell(
+    atoms: Floats, sums: Floats, members: Ints, pixels: Ints, counted: Array | None = None
+) -> None:
+    """Refit `members` on `pixels`, in place. A mask `counted` keeps other atoms out of the fit."""
+    cell = atoms.take(pixels, axis=1)
+    if counted is not None:
+        cell[~counted] = 0
     for span in spans(len(members), 64):
         block = members[span]
-        slope = targets[block][:, pixels] - products[block][:, others] @ cell[others]
-        cell[block] = _descend(cell[block], floats(slope), floats(products[block][:, block]))
+        products, targets = np.hsplit(sums[block], [len(atoms)])
+        slope = targets.take(pixels, axis=1) - products @ cell
+        cell[block] = _descend(cell[block], slope, products.take(block, axis=1))
     atoms[np.ix_(members, pixels)] = cell[members]
 
 

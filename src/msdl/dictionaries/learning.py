@@ -107,7 +107,7 @@ def _fit_tree(
         return floats(codes.T @ np.hstack([codes, batch]))
 
     def update(sums: Floats) -> None:
-        update_cell(atoms, sums, everyone, everywhere, everyone)
+        update_cell(atoms, sums, everyone, everywhere)
 
     learn_online(batches, weight, measure, update)
     if not used.any():

@@ -12,9 +12,9 @@ from msdl.runtime.aligned import padded
 from msdl.runtime.arrays import Array, Arrays, Floats, floats
 from msdl.runtime.compiled import kernel
 from msdl.runtime.products import dot
-from msdl.runtime.progress import steps
+from msdl.runtime.progress import share, steps
 from msdl.runtime.simd import WIDE, absolute, load, store, where
-from msdl.runtime.threads import ordered_map, spans
+from msdl.runtime.threads import ordered_map, spans, together
 from msdl.sparse.codes import combined, list_nonzeros
 from msdl.sparse.pursuit import Pursuit
 
@@ -75,7 +75,8 @@ class Tolerance:
         self, tolerance: Floats, fitted: Floats, sweeps: int, delta: Array | None = None
     ) -> None:
         """Update B row by row, in place (Eq. 17-19); by default with a step that descends."""
-        products, targets = fitted.T @ fitted, self.patches.T @ fitted
+        with share(0.3):
+            products, targets = together(lambda: fitted.T @ fitted, lambda: self.patches.T @ fitted)
         if delta is None:
             # With unit rows, the squared spectral norm of B is at most its side.
             lipschitz = np.linalg.eigvalsh(products)[-1] + 2 * self.beta * len(tolerance)
@@ -112,7 +113,8 @@ class Tolerance:
         tolerance, objective = np.eye(self.base.shape[1], dtype=np.float32), []
         for _ in steps(range(rounds)):
             atoms = self.base @ tolerance.T
-            codes = Pursuit(unit_rows(atoms)).code(self.patches, max_atoms, max_error)
+            with share(0.7):
+                codes = Pursuit(unit_rows(atoms)).code(self.patches, max_atoms, max_error)
             norms = np.maximum(np.linalg.norm(atoms, axis=1, keepdims=True), 1e-12)
             fitted = codes.synthesise(floats(self.base / norms))
             self.sweep(tolerance, fitted, _SWEEPS)

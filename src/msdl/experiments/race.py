@@ -42,7 +42,7 @@ def _online_steps(atoms: Floats, patches: Floats, kept: float) -> Steps:
             found = Pursuit(atoms).code(batch := patches[span], _SPARSITY)
             codes = csr_array((found.values, found.atoms, found.starts), (len(batch), len(atoms)))
             sums[:] = kept * sums + codes.T @ np.hstack([codes.toarray(), batch])
-            update_cell(atoms, sums, every, pixels, every)
+            update_cell(atoms, sums, every, pixels)
             atoms[:] = unit_rows(atoms)
 
     batches = list(spans(len(patches), BATCH)) * _PASSES

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from msdl.denoisers.hierarchical import layout_of, tree_of
+from msdl.denoisers.hierarchical import layout_of
 from msdl.denoisers.settings import HierarchicalAdaptation
+from msdl.denoisers.tree_coding import tree_of
 from msdl.dictionaries.quadtree import quadtree
 from msdl.experiments import Entry
 from msdl.patches.extraction import extract, remove_means

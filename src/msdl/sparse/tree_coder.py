@@ -35,14 +35,6 @@ class TreeCoder:
         self._analysis, self._synthesis = tuple(Rounded.of(rotated.T)), for_lists(rotated)
 
     @cached_property
-    def gram(self) -> Floats:
-        return self.atoms @ self.atoms.T
-
-    @cached_property
-    def transposed(self) -> Rounded:
-        return Rounded.of(self.atoms.T)
-
-    @cached_property
     def _floating(self) -> tuple[Floats, Floats]:
         return in_strips(self.rotated.T, STRIP), in_strips(self.rotated, WIDE)
 

@@ -75,8 +75,10 @@ def take_steps(
                     for i in range(0, size, WIDE):
                         store(near, (0, i), load(codes, (n, i), WIDE))
                     shrink_groups(near, 0, width, groups, lowered)
+                    for i in range(0, size, WIDE):
+                        old = load(past, (n, i), WIDE)
+                        store(near, (0, i), where(old != 0, old, load(near, (0, i), WIDE)))
                     want_nonzeros(wanted, block_of, near, 0, n)
-                    want_nonzeros(wanted, block_of, past, n, n)
             for n in range(count):
                 shrink_groups(codes, n, width, groups, thresholds)
                 if step + 1 < steps:
