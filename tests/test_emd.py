@@ -11,6 +11,7 @@ from msdl.denoisers.named import shipped_variants
 from msdl.denoisers.settings import Decomposition, SampledDecomposition
 from msdl.emd.envelopes import EnvelopeSolver, extrema
 from msdl.emd.masks import masking_signal
+from msdl.emd.uoa import _symmetry_rows, uoa_decompose
 from tests.conftest import with_noise
 
 
@@ -62,6 +63,21 @@ def test_two_tones_come_apart(method):
     modes = msdl.decompose(128 + fine + coarse, method=method, data_range=255)
     assert np.corrcoef(modes[0].ravel(), fine.ravel())[0, 1] > 0.85
     assert np.corrcoef(modes[1:].sum(axis=0).ravel(), coarse.ravel())[0, 1] > 0.85
+
+
+@pytest.mark.parametrize("shape", [(14, 19), (21, 12)])
+def test_the_uoa_mean_is_the_least_squares_solution(shape):
+    image = with_noise(data.camera()[200 : 200 + shape[0], 200 : 200 + shape[1]], 20)
+    symmetry, pixels = _symmetry_rows(image).toarray(), np.eye(image.size).reshape(*shape, -1)
+    bends = [
+        np.diff(pixels, 2, axis=0),
+        np.diff(pixels, 2, axis=1),
+        2**0.5 * np.diff(np.diff(pixels, axis=0), axis=1),
+    ]
+    rows = np.vstack([symmetry, *(bend.reshape(-1, image.size) for bend in bends)])
+    targets = np.pad(symmetry @ image.ravel(), (0, len(rows) - len(symmetry)))
+    mean = uoa_decompose(np.float32(image), 1)[1]
+    np.testing.assert_allclose(mean.ravel(), linalg.lstsq(rows, targets)[0], atol=0.01)
 
 
 @pytest.mark.parametrize("masking", [False, True])

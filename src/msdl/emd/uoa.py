@@ -43,44 +43,47 @@ def _symmetry_rows(image: Array) -> Any:
     return sparse.csr_array(parts, (len(columns) // 4, image.size)) if len(columns) else None
 
 
-def _bending(height: int, width: int) -> Any:
-    def differences(side: int, order: int) -> Any:
-        matrix = sparse.eye_array(side, format="csr")
-        for _ in range(order):
-            matrix = matrix[1:] - matrix[:-1]
-        return matrix.T @ matrix
+def _border_terms(height: int, width: int) -> Any:
+    """L^2 - D'D, for the Laplacian L that the DCT diagonalises: squared steps off the borders."""
 
-    terms = ((2, 0, 1), (1, 1, 2), (0, 2, 1))
-    return sum(
-        n * sparse.kron(differences(height, i), differences(width, j), "csr") for i, j, n in terms
-    )
+    def ends(side: int) -> Any:
+        pixels = sparse.eye_array(side, format="csr")
+        differences = pixels[1:] - pixels[:-1]
+        return sum(end.T @ end for end in (differences[:1], differences[-1:]))
+
+    return sparse.kronsum(ends(width), ends(height))
 
 
-def _local_mean(image: Array, symmetry: Any, bending: Any) -> Array:
-    """CG, preconditioned in the DCT by the same problem with the extrema spread evenly."""
+def _local_mean(image: Array, symmetry: Any, border: Any) -> Array:
+    """CG on the mean's DCT, preconditioned by the same problem with the extrema spread evenly."""
     fit = symmetry.T @ symmetry
+    uneven = (fit - border).astype(np.float32).tocoo()
     curvature = np.add.outer(*(2 - 2 * np.cos(np.pi * np.arange(n) / n) for n in image.shape))
-    response = floats(1 / (curvature**2 + fit.sum() / image.size / 2))
+    bending = floats(curvature.ravel() ** 2)
 
-    def precondition(residual: Array) -> Array:
+    def transformed(values: Array, transform: Callable[..., Array]) -> Array:
+        return transform(floats(values).reshape(image.shape), norm="ortho").ravel()
+
+    def product(spectrum: Array) -> Array:
         with share(0.002):  # CG takes some hundreds of steps
-            spectrum = fft.dctn(floats(residual).reshape(image.shape), norm="ortho") * response
-            return np.asarray(fft.idctn(spectrum, norm="ortho"), float).ravel()
+            pushed = transformed(uneven @ transformed(spectrum, fft.idctn), fft.dctn)
+            return np.asarray(pushed + bending * spectrum)
 
-    inverse = LinearOperator(fit.shape, precondition, dtype=float)
-    load = fit @ (image - image.mean()).ravel()
-    mean, _ = cg((fit + bending).tocsr(), load, rtol=1e-5, maxiter=2000, M=inverse)
-    return np.asarray(mean.reshape(image.shape) + image.mean())
+    system = LinearOperator(fit.shape, product, dtype=np.float32)
+    inverse = sparse.diags_array(floats(1 / (bending + fit.sum() / image.size / 2)))
+    load = transformed(fit @ (image - image.mean()).ravel(), fft.dctn)
+    spectrum, _ = cg(system, load, rtol=1e-5, maxiter=2000, M=inverse)
+    return np.asarray(transformed(spectrum, fft.idctn).reshape(image.shape) + image.mean())
 
 
 def uoa_decompose(image: Floats, imfs: int, on_solve: Callable[[], None] = lambda: None) -> Floats:
     """Return the modes, one linear solve each, then the residue."""
     modes: list[Array] = []
-    rest, bending = image.astype(float), _bending(*image.shape)
+    rest, border = image.astype(float), _border_terms(*image.shape)
     for _ in steps(range(imfs)):
         if (symmetry := _symmetry_rows(rest)) is None:
             break
-        mean = _local_mean(rest, symmetry, bending)
+        mean = _local_mean(rest, symmetry, border)
         modes.append(rest - mean)
         rest = mean
         on_solve()
