@@ -318,6 +318,11 @@ def store_whole(_: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.void(array, index, vector), build
 
 
+def _binary_result(left: Any, right: Any, element: Any = _FLOAT) -> _Lanes | None:
+    widths = [kind.width for kind in (left, right) if isinstance(kind, _Lanes)]
+    return _Lanes(widths[0], element) if widths else None
+
+
 def _build_binary(
     emit: Callable[..., Any], context: Any, builder: Any, signature: Any, args: Any
 ) -> Any:
@@ -327,8 +332,8 @@ def _build_binary(
 
 def _binary(emit: Callable[..., Any]) -> Callable[..., Any]:
     def typer(_: Any, left: Any, right: Any) -> Any:
-        width = (left if isinstance(left, _Lanes) else right).width
-        return _Lanes(width)(left, right), partial(_build_binary, emit)
+        result: Any = _binary_result(left, right)
+        return result and (result(left, right), partial(_build_binary, emit))
 
     return _intrinsic(typer)
 
@@ -345,13 +350,8 @@ def _unary(emit: Callable[..., Any], result: Any = None) -> Callable[..., Any]:
 
 def _define_operator(name: str, emit: Callable[..., Any], element: Any = _FLOAT) -> None:
     """Numba's `overload` would compile a function for each operator and pair of types."""
-
-    def result(left, right):  # type: ignore[no-untyped-def]
-        widths = [kind.width for kind in (left, right) if isinstance(kind, _Lanes)]
-        return _Lanes(widths[0], element) if widths else None
-
     operation = getattr(operator, name)
-    _numba.type_callable(operation)(lambda _: result)
+    _numba.type_callable(operation)(lambda _: lambda x, y: _binary_result(x, y, element))
     for kinds in ((_Lanes, _Lanes), (_Lanes, types.Any), (types.Any, _Lanes)):
         _numba.lower_builtin(operation, *kinds)(partial(_build_binary, emit))
 
