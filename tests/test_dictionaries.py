@@ -8,6 +8,8 @@ from scipy.spatial import distance
 import msdl
 from msdl.denoisers.recipe import Recipe
 from msdl.denoisers.registry import METHODS
+from msdl.denoisers.settings import TreeCoding
+from msdl.denoisers.tree_coding import PatchCoder
 from msdl.dictionaries import hierarchical, ksvd
 from msdl.dictionaries.dct import dct_matrix, overcomplete_dct
 from msdl.dictionaries.imf import oscillation, select_atoms
@@ -20,6 +22,7 @@ from msdl.patches.extraction import sample, unit_rows
 from msdl.runtime.errors import InputError
 from msdl.sparse.codes import Codes
 from msdl.sparse.tree import Tree
+from msdl.sparse.tree_coder import TreeCoder
 from tests.conftest import with_noise
 
 
@@ -61,6 +64,34 @@ def test_block_descent_recovers_the_atoms_and_keeps_them_in_their_cells():
     for _ in range(30):
         hierarchical.update_atoms(atoms, layout, sums, joint=True)
     np.testing.assert_allclose(atoms, truth, atol=1e-3)
+
+
+def test_a_separate_update_fits_each_scale_as_if_the_others_had_no_codes():
+    tree = Tree.balanced((4, 2), (2, 1))
+    layout = hierarchical.Layout.random(tree, 8, np.random.default_rng(0))
+    patches, codes = normal(300, 64), normal(300, tree.size)
+
+    def updated(used, joint):
+        atoms = hierarchical.dct_start(tree, layout)
+        sums = hierarchical.statistics(layout, patches, Codes.of(codes * used), None)
+        hierarchical.update_atoms(atoms, layout, sums, joint)
+        return atoms
+
+    separate = updated(True, joint=False)
+    assert not np.allclose(separate, updated(True, joint=True), atol=1e-3)
+    for own in (layout.levels == 0, layout.levels == 1):
+        np.testing.assert_allclose(separate[own], updated(own, joint=True)[own], atol=1e-5)
+
+
+def test_patch_codes_are_those_of_eq_4_in_the_order_of_the_models_atoms():
+    model, settings = Model.load(METHODS["hierarchical"].shipped_model).arrays, TreeCoding()
+    patches = normal(12, 256) * np.float32([1, 40] * 6)[:, None]
+    coder = PatchCoder(model, settings, None)
+    busy, codes = coder.code(patches, 60, 200)
+    expected = TreeCoder(model["atoms"], coder.tree).fista(patches, 60, 1000, exact=1000)
+    assert busy.tolist() == np.flatnonzero(expected.any(axis=1)).tolist() == [1, 3, 5, 7, 9, 11]
+    dense = codes.synthesise(np.eye(coder.tree.size, dtype=np.float32))
+    np.testing.assert_allclose(dense, expected[busy], atol=0.2)
 
 
 def test_imf_atoms_are_grouped_by_frequency_and_chosen_by_amplitude():
