@@ -132,3 +132,8 @@ def test_a_mistyped_name_is_an_error(mistake, meant):
 
 def test_iterations_to_settle_follow_a_geometric_fall():
     assert iterations_to_settle(7 + 0.5 ** np.arange(50)) == 4  # 1/16 is the first within 1/10
+
+
+def test_one_image_gives_a_figure_without_an_interval():
+    row = judged(table_of(np.array([0.5])))
+    assert (row.verdict, row.figure) == ("undecided", "+0.50 dB; only 1 image(s)")

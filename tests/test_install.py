@@ -66,6 +66,7 @@ def test_the_demo_regenerates_everything_and_says_whose_data_it_is(demo):
     table = read_csv(results / "shen/table2.csv").set_index("method")
     assert table.loc["EPLL", "10"] == pytest.approx(mean, abs=1e-3)
     assert read_csv(results / "audit/cells.csv").empty
+    assert "( to )" not in (results / "audit/index.html").read_text()  # one image has no interval
 
 
 def test_the_demo_says_little_and_then_what_to_open(demo):

@@ -129,7 +129,9 @@ def decide(criterion: Criterion, tables: dict[str, pd.DataFrame]) -> Outcome:
     cases = groups.apply(lambda values: _bounds(criterion, values)).unstack()
     levels = cases.groupby("level").agg("min" if criterion.rule == "above" else "max")
     value, low, high = levels["value"].median(), levels["low"].min(), levels["high"].max()
-    figure = f"{criterion.show(value)} ({criterion.show(low, '')} to {criterion.show(high, '')})"
+    figure = criterion.show(value)
+    if not np.isnan(low):
+        figure += f" ({criterion.show(low, '')} to {criterion.show(high, '')})"
     if len(cases) > len(levels) == 1:
         figure += f"; worst: {(cases['value'] == value).idxmax()[1]}"
     if (count := groups.size().min()) < FEWEST_IMAGES:
